@@ -14,10 +14,10 @@ import torch
 import transformers
 
 from benchmarks.baselines import Baselines, compare
-from latentgraph.ingest.claims import read_claims
-from latentgraph.ingest.readings import Reader
+from latentgraph.files.claims import read_claims
+from latentgraph.methods.paper import Reader
 from latentgraph.model import DEFAULT_MODEL
-from latentgraph.model.decoder import decode
+from latentgraph.model.decoding.decoder import decode
 from latentgraph.model.linear import PackedLinear
 from latentgraph.model.loading import load_model, wrap
 from tests import tiny
@@ -85,7 +85,7 @@ def main():
 def load(name, device):
     """The model, an untouched copy of its network, and a tagger."""
     if name != "random-7b":
-        from latentgraph.ingest.tagger import Tagger
+        from latentgraph.methods.tagger import Tagger
 
         model = load_model(name, device=device)
         load_stock = transformers.AutoModelForCausalLM.from_pretrained

@@ -22,8 +22,8 @@ import torch
 import transformers
 
 import latentgraph
+from latentgraph.core.records import Claim
 from latentgraph.model.loading import wrap
-from latentgraph.records import Claim
 from latentgraph.truth.activations import Activations
 from latentgraph.truth.generated import generated_sets
 from latentgraph.truth.question import FEW_SHOT

@@ -5,9 +5,9 @@ from typing import Any
 
 # Imported on first use, so that asking for help or running a query never pays for torch.
 _HOMES = {
-    "LatentGraphError": "errors",
-    "Claim": "records",
-    "read_claims": "ingest.claims",
+    "LatentGraphError": "core.errors",
+    "Claim": "core.records",
+    "read_claims": "files.claims",
     "ingest_claims": "ingest.pipeline",
     "preview_claims": "ingest.pipeline",
     "serve": "ingest.service",
@@ -17,22 +17,22 @@ _HOMES = {
     "demo": "ingest.demo",
     "load_model": "model.loading",
     "import_readings": "ingest.imports",
-    "dump": "ingest.dumps",
+    "dump": "files.dumps",
     "delete": "store.runs",
     "query": "analysis.queries",
     "runs": "analysis.browse",
     "show": "analysis.browse",
-    "report": "analysis.report",
-    "side_by_side": "analysis.report",
-    "write_report": "figures.report",
+    "report": "analysis.report.report",
+    "side_by_side": "analysis.report.report",
+    "write_report": "exports.report_folder",
     "view": "figures.view",
-    "export": "figures.export",
+    "export": "exports.export",
     "trace": "truth.tracing",
     "probe": "truth.probing",
     "steer": "truth.steering",
     "score_claims": "truth.scoring",
-    "truth_results": "analysis.truth",
-    "load_result": "analysis.truth",
+    "truth_results": "analysis.truth_results",
+    "load_result": "analysis.truth_results",
 }
 __all__ = list(_HOMES)
 

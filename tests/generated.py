@@ -5,11 +5,11 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from latentgraph.ingest.graph import claim_graph
-from latentgraph.ingest.prompts import read_prompts
-from latentgraph.logic.literals import parse
-from latentgraph.names import fact_key
-from latentgraph.records import Claim, Control, Decoded, Output, Run
+from latentgraph.core.names import fact_key
+from latentgraph.core.records import Claim, Control, Decoded, Output, Run
+from latentgraph.facts.graph import claim_graph
+from latentgraph.facts.literals import parse
+from latentgraph.methods.prompts import read_prompts
 from latentgraph.store.runs import claim_ids, start_run
 from latentgraph.store.writes import write_claims, write_controls
 

@@ -15,10 +15,10 @@ import typer
 
 import latentgraph
 from latentgraph.cli import app
-from latentgraph.ingest.graph import claim_graph
-from latentgraph.ingest.tagger import Tagger
+from latentgraph.core.records import Claim, Output
+from latentgraph.facts.graph import claim_graph
+from latentgraph.methods.tagger import Tagger
 from latentgraph.model import DEFAULT_MODEL
-from latentgraph.records import Claim, Output
 from latentgraph.store import connect
 from latentgraph.store.runs import load_run
 from latentgraph.store.writes import write_claim
@@ -129,7 +129,7 @@ def test_commands_that_read_a_store(page, cli, monkeypatch):
 
 def test_the_api_example(with_model, monkeypatch):
     # Random weights write no logic, so what they write is replaced with some.
-    monkeypatch.setattr("latentgraph.ingest.verdicts.Verdicts.text", lambda *_: "In(Nile, Egypt)")
+    monkeypatch.setattr("latentgraph.methods.verdicts.Verdicts.text", lambda *_: "In(Nile, Egypt)")
     names = {}
     exec("".join(blocks("api.md", "python")), names)
     assert (len(names["facts"]), len(names["layers"])) == (16, 15)

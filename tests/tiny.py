@@ -8,9 +8,9 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
-from latentgraph.ingest.prompts import PAPER, read_prompts
+from latentgraph.core.records import Run
+from latentgraph.methods.prompts import PAPER, read_prompts
 from latentgraph.model.loading import wrap
-from latentgraph.records import Run
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEMPLATE = (

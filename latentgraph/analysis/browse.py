@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from latentgraph import cypher, tables
+from latentgraph import cypher
 from latentgraph.analysis.queries import query
+from latentgraph.core import tables
 from latentgraph.store import Address, connect
 
 PROSE_SHOWN = 100  # characters

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from latentgraph import cypher
-from latentgraph.errors import LatentGraphError
-from latentgraph.names import key
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.names import key
 from latentgraph.store import Address, Store, connect, guard
 from latentgraph.store.base import DEFAULT_LIMITS, Limits, Params
 from latentgraph.store.runs import resolve_claim, resolve_run, stored_claims

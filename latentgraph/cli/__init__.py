@@ -8,7 +8,7 @@ import typer
 
 from latentgraph.cli import dashboard, export, ingest, query, report, service, transfer, truth
 from latentgraph.cli.output import printable
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 
 app = typer.Typer(
     help="See what a language model knows about a claim, layer by layer.",

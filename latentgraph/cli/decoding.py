@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from latentgraph.ingest import settings, weights
-from latentgraph.records import Claim
+from latentgraph.core.records import Claim
+from latentgraph.ingest import settings
+from latentgraph.methods import weights
 
 File = Annotated[Path | None, Argument(help="A file of claims.")]
 Texts = Annotated[list[str] | None, Option(help="A claim's text. Repeatable.")]
@@ -46,7 +47,7 @@ Batch = Annotated[
 
 def chosen_claims(context: Context) -> list[Claim]:
     """With a file, the selection applies to it alone."""
-    from latentgraph.ingest.claims import claims_from, read_claims, select
+    from latentgraph.files.claims import claims_from, read_claims, select
 
     given = context.params
     columns = {name: given[name] for name in ("text_column", "label_column", "id_column")}

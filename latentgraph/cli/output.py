@@ -17,7 +17,7 @@ def printable(text: str) -> str:
 
 
 def print_table(table: "pd.DataFrame", format: str = "table") -> None:
-    from latentgraph import tables
+    from latentgraph.core import tables
 
     if format != "table":
         sys.stdout.write(tables.to_json(table) if format == "json" else tables.to_csv(table))

@@ -40,10 +40,10 @@ def report(
     format: Format = "table",
 ) -> None:
     """Analyse a whole run, and print one row a layer."""
-    from latentgraph.analysis.report import mismatches
+    from latentgraph.analysis.report.report import mismatches
 
     if out:
-        from latentgraph.figures.report import free_folder
+        from latentgraph.exports.report_folder import free_folder
 
         free_folder(out, width, force)
     reports = [

@@ -8,7 +8,7 @@ from typer import Option
 import latentgraph
 from latentgraph.cli import decoding, options
 from latentgraph.cli.output import print_table
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 from latentgraph.model import DEFAULT_MODEL
 
 app = typer.Typer()

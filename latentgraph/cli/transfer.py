@@ -10,7 +10,7 @@ import typer
 import latentgraph
 from latentgraph.cli import options
 from latentgraph.cli.output import print_table
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def dump(
     force: options.Force = False,
 ) -> None:
     """Write a run as JSON Lines, for `import` to read into any store."""
-    from latentgraph.ingest.dumps import dump_lines
+    from latentgraph.files.dumps import dump_lines
 
     if out:
         latentgraph.dump(out, store=store, run=run, force=force)

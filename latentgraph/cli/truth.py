@@ -173,7 +173,7 @@ def delete(
     name: Annotated[str, Argument(help="The result's name.")], store: options.Store = None
 ) -> None:
     """Delete a stored result."""
-    from latentgraph.analysis.truth import delete_result
+    from latentgraph.analysis.truth_results import delete_result
 
     delete_result(name, store=store)
 
@@ -192,7 +192,7 @@ def _print_result(table: "DataFrame", format: str) -> None:
     if format != "table" or "validation" not in table:
         print_table(table, format)
         return
-    from latentgraph.analysis.truth import by_layer, matrix
+    from latentgraph.analysis.truth_results import by_layer, matrix
 
     print_table(by_layer(table))
     print()

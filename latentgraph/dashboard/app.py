@@ -2,22 +2,19 @@
 
 import streamlit as st
 
-from latentgraph import tables
 from latentgraph.analysis.browse import runs
-from latentgraph.analysis.scanning import Row, Scanner
-from latentgraph.dashboard import (
-    address,
-    browser,
-    claim,
-    compare,
-    cypher,
-    findings,
-    run,
-    submit,
-    truth,
-)
-from latentgraph.dashboard.markup import ASSETS, explained, show
-from latentgraph.errors import LatentGraphError
+from latentgraph.analysis.paging import Row, Scanner
+from latentgraph.core import tables
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.dashboard import claim_page as claim
+from latentgraph.dashboard import compare_page as compare
+from latentgraph.dashboard import cypher_page as cypher
+from latentgraph.dashboard import findings_page as findings
+from latentgraph.dashboard import run_page as run
+from latentgraph.dashboard import submit_page as submit
+from latentgraph.dashboard import truth_page as truth
+from latentgraph.dashboard.parts import address, browser
+from latentgraph.dashboard.parts.markup import ASSETS, explained, show
 from latentgraph.store import Store, connect
 from latentgraph.store.runs import resolve_claim, resolve_run
 

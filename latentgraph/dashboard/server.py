@@ -15,8 +15,8 @@ import uvicorn
 from streamlit import net_util
 from streamlit.web.bootstrap import load_config_options
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.figures.style import THEMES
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.figures.drawing.style import THEMES
 from latentgraph.store import Address, connect
 from latentgraph.store.runs import resolve_run
 

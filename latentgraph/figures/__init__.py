@@ -1,1 +1,1 @@
-"""Each figure and export, drawn once for the command line, the API and the dashboard."""
+"""Each figure, drawn once for the command line, the API and the dashboard."""

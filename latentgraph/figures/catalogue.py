@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from latentgraph.analysis.report import report
-from latentgraph.errors import LatentGraphError
-from latentgraph.figures import truth
+from latentgraph.analysis.report.report import report
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.exports.render import PICTURE_FORMATS, TABLE_FORMATS, check_format, render
 from latentgraph.figures.choice import VIEW_FIGURES, Choice
-from latentgraph.figures.comparison import comparison
-from latentgraph.figures.overview import FIGURES, TABLES, about_reports
-from latentgraph.figures.render import PICTURE_FORMATS, TABLE_FORMATS, check_format, render
-from latentgraph.figures.style import Width
+from latentgraph.figures.drawing.style import Width
+from latentgraph.figures.run.comparison import comparison
+from latentgraph.figures.run.overview import FIGURES, TABLES, about_reports
+from latentgraph.figures.truth import results as truth
 from latentgraph.store import Address
 
 NAMES = (*VIEW_FIGURES, *TABLES, *FIGURES, "comparison", *truth.FIGURES)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.layers import LayerChoice
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.layers import LayerChoice
 from latentgraph.store.base import Params
 
 VIEW_FIGURES = ("strip", "grid", "timeline", "verdict", "readings", "facts")

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
-from latentgraph.records import Claim, Run
+from latentgraph.core.records import Claim, Run
 
 Provenance = dict[str, Any]  # flat, with values that JSON can hold
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from itertools import groupby
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.figures.layout import drawn_target
-from latentgraph.figures.scene import Scene, paint
-from latentgraph.figures.sheet import CUT_OFF, Panel, most_columns, sheet
-from latentgraph.figures.style import Drawing, Width
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.figures.drawing.layout import drawn_target
+from latentgraph.figures.drawing.panel_grid import CUT_OFF, Panel, most_columns, sheet
+from latentgraph.figures.drawing.scene import Scene, paint
+from latentgraph.figures.drawing.style import Drawing, Width
 from latentgraph.figures.view import Edge, Frame, Node, State, View, node_states, spans_text
 
 MOST_FACTS, MOST_IN_PANEL = 2500, 150

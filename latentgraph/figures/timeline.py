@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.figures.lettering import Font, wrap
-from latentgraph.figures.style import LARGE, Drawing, Width, canvas, inches
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.figures.drawing.lettering import Font, wrap
+from latentgraph.figures.drawing.style import LARGE, Drawing, Width, canvas, inches
 from latentgraph.figures.view import Node, View, verdict_word
 
 MOST_ENTITIES = 30

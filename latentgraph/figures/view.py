@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from latentgraph import cypher, names
-from latentgraph.errors import LatentGraphError
+from latentgraph import cypher
+from latentgraph.core import names
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.layers import LayerChoice, parse_layers
+from latentgraph.core.records import Claim, Token
 from latentgraph.figures.provenance import Provenance, provenance
-from latentgraph.layers import LayerChoice, parse_layers
-from latentgraph.records import Claim, Token
 from latentgraph.store import Address, connect
 from latentgraph.store.runs import gone, load_run, resolve_claim
 
@@ -129,12 +130,12 @@ class View:
 
     def networkx(self) -> "nx.MultiDiGraph":
         """One edge for each fact in each layer."""
-        from latentgraph.figures.graphs import network
+        from latentgraph.exports.graph_files import network
 
         return network(self)
 
     def _repr_html_(self) -> str:
-        from latentgraph.figures.interactive import framed
+        from latentgraph.figures.web.interactive import framed
 
         return framed(self)
 

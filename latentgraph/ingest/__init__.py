@@ -1,1 +1,1 @@
-"""From claim files, through token weights and readings, to facts in the store."""
+"""From claims to the store: the pipeline, the service and Ray."""

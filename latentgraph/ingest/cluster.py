@@ -12,10 +12,10 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.prompts import read_prompts
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim, Control, Decoded, Run
 from latentgraph.ingest.settings import Settings
-from latentgraph.records import Claim, Control, Decoded, Run
+from latentgraph.methods.prompts import read_prompts
 from latentgraph.store.runs import batches, differences
 
 log = logging.getLogger(__name__)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from latentgraph.logic.literals import parse
-from latentgraph.names import fact_key
-from latentgraph.records import Control
+from latentgraph.core.names import fact_key
+from latentgraph.core.records import Control
+from latentgraph.facts.literals import parse
 from latentgraph.store import Store
 from latentgraph.store.writes import write_controls
 

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from latentgraph.analysis.browse import show
+from latentgraph.core.records import Claim
 from latentgraph.ingest.pipeline import DEMO_RUN, ingest_claims
-from latentgraph.records import Claim
 from latentgraph.store import Address
 
 CLAIMS = (

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.claims import clean_text
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim, Control, Run
+from latentgraph.facts.graph import claim_graph
+from latentgraph.files.claims import clean_text
+from latentgraph.files.dumps import Entry, Header, read_entries, read_header
+from latentgraph.files.readings import check_order, check_output, read_outputs
+from latentgraph.files.rows import at_row
 from latentgraph.ingest.controls import store_controls
-from latentgraph.ingest.dumps import Entry, Header, read_entries, read_header
-from latentgraph.ingest.graph import claim_graph
 from latentgraph.ingest.labels import add_labels
-from latentgraph.ingest.outputs import check_order, check_output, read_outputs
-from latentgraph.ingest.prompts import read_prompts
-from latentgraph.ingest.rows import at_row
-from latentgraph.records import Claim, Control, Run
+from latentgraph.methods.prompts import read_prompts
 from latentgraph.store import Address, Store, connect
 from latentgraph.store.runs import (
     CLAIMS_PER_READ,

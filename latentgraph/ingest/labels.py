@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from latentgraph import cypher
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.claims import MISSING
-from latentgraph.records import Claim
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim
+from latentgraph.files.claims import MISSING
 from latentgraph.store import Store
 
 

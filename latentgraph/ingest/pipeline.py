@@ -9,20 +9,20 @@ import pandas as pd
 from tqdm import tqdm
 
 from latentgraph.analysis.browse import runs
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.claims import Claims, as_claims
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim
+from latentgraph.facts.graph import claim_graph
+from latentgraph.files.claims import Claims, as_claims
 from latentgraph.ingest.cluster import Cluster, cluster
 from latentgraph.ingest.controls import store_controls
-from latentgraph.ingest.graph import claim_graph
 from latentgraph.ingest.labels import add_labels
 from latentgraph.ingest.settings import Settings
-from latentgraph.records import Claim
 from latentgraph.store import Address, Store, connect
 from latentgraph.store.runs import check_run, load_controls, start_run, stored_claims
 from latentgraph.store.writes import write_claim
 
 if TYPE_CHECKING:
-    from latentgraph.ingest.readings import Reader
+    from latentgraph.methods.paper import Reader
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def preview_claims(claims: Claims, *, tagger: str | None = None) -> pd.DataFrame
     """The claims, labels and weighted words that an ingest would use. Loads no model."""
     wanted = as_claims(claims)
 
-    from latentgraph.ingest.tagger import Tagger
+    from latentgraph.methods.tagger import Tagger
 
     tag = Tagger(tagger).content_words
     return pd.DataFrame(

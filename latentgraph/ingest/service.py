@@ -6,18 +6,18 @@ from contextlib import contextmanager, suppress
 from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.graph import claim_graph
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim, Decoded, Run
+from latentgraph.facts.graph import claim_graph
 from latentgraph.ingest.pipeline import run_name
 from latentgraph.ingest.settings import Settings
-from latentgraph.records import Claim, Decoded, Run
 from latentgraph.store import Address, Store, connect
 from latentgraph.store.runs import differences, gone, load_run, start_run
 from latentgraph.store.submissions import BEAT_SECONDS, beat, mark_done, mark_failed, next_claims
 from latentgraph.store.writes import write_claim
 
 if TYPE_CHECKING:
-    from latentgraph.ingest.readings import Reader
+    from latentgraph.methods.paper import Reader
 
 log = logging.getLogger(__name__)
 CLAIMS_AT_A_TIME = 256

@@ -5,14 +5,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.weights import TokenSet
-from latentgraph.layers import LayerChoice, parse_layers
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.layers import LayerChoice, parse_layers
+from latentgraph.core.records import Prompts, Run
+from latentgraph.methods.weights import TokenSet
 from latentgraph.model import DEFAULT_MODEL
-from latentgraph.records import Prompts, Run
 
 if TYPE_CHECKING:
-    from latentgraph.ingest.readings import Reader
+    from latentgraph.methods.paper import Reader
     from latentgraph.model.model import Model
 
 Method = Literal["paper", "tokens"]
@@ -51,12 +51,12 @@ class Settings:
 
     def reader(self, run_name: str, memory_share: float = 1) -> "Reader":
         """Loads the prompts, the tagger and last, being slowest, the model."""
-        from latentgraph.ingest.prompts import read_prompts
+        from latentgraph.methods.prompts import read_prompts
 
         prompts = read_prompts(self.prompts)
 
-        from latentgraph.ingest.readings import Reader
-        from latentgraph.ingest.tagger import Tagger
+        from latentgraph.methods.paper import Reader
+        from latentgraph.methods.tagger import Tagger
         from latentgraph.model.loading import load_model
         from latentgraph.model.memory import batch_rows
 

@@ -5,10 +5,10 @@ import time
 
 import pandas as pd
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.claims import Claims, as_claims
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim
+from latentgraph.files.claims import Claims, as_claims
 from latentgraph.ingest.labels import add_labels
-from latentgraph.records import Claim
 from latentgraph.store import Address, Store, connect
 from latentgraph.store.runs import load_run, stored_claims
 from latentgraph.store.submissions import enqueue, is_served, queued_claims, submissions

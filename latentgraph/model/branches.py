@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from latentgraph.model.cohort import Row
+from latentgraph.model.decoding.cohort import Row
+from latentgraph.model.decoding.stock import StockCohort
 from latentgraph.model.model import Model
 from latentgraph.model.states import intercept, replaced
-from latentgraph.model.stock import StockCohort
 from latentgraph.model.tree import Tokens, Tree, finite, fits_tree, tree_size
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Prompt
 from latentgraph.model.model import Model
-from latentgraph.records import Prompt
 
 SLOT = "\ue000"  # a private-use character, standing where the last user turn's text goes
 # Some templates insert today's date, but a run must not depend on the day.

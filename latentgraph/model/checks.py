@@ -11,13 +11,13 @@ import torch
 from torch import Tensor
 from torch.utils._pytree import tree_leaves
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.model.cohort import Cohort, Patch, Row
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.model.decoding.cohort import Cohort, Patch, Row
+from latentgraph.model.decoding.shared import SharedCohort
+from latentgraph.model.decoding.stock import StockCohort
 from latentgraph.model.linear import packing
 from latentgraph.model.model import Model
-from latentgraph.model.shared import SharedCohort
 from latentgraph.model.states import intercept, replaced
-from latentgraph.model.stock import StockCohort
 
 log = logging.getLogger(__name__)
 

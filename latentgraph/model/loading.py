@@ -25,7 +25,7 @@ from huggingface_hub.errors import (
 )
 from torch import nn
 
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.chat import check_chats
 from latentgraph.model.checks import prepare

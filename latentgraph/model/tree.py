@@ -12,13 +12,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.model.attention import KeysValues, attend_after_prefix
-from latentgraph.model.cohort import Row
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.model.decoding.attention import KeysValues, attend_after_prefix
+from latentgraph.model.decoding.cohort import Row
+from latentgraph.model.decoding.shared import attending
+from latentgraph.model.decoding.stock import StockCohort
 from latentgraph.model.model import Model
-from latentgraph.model.shared import attending
 from latentgraph.model.states import intercept
-from latentgraph.model.stock import StockCohort
 
 Tokens = tuple[int, ...]
 ROOT = -1

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 from latentgraph.store.base import Store
 
 Address = str | Path | Store | None
@@ -30,9 +30,9 @@ def _engine(address: str | Path) -> Store:
     if not str(address).strip():
         raise LatentGraphError("The store's address is empty. Give a folder or a neo4j:// address.")
     if isinstance(address, str) and SERVER.search(address):
-        from latentgraph.store.server import Neo4jStore
+        from latentgraph.store.neo4j import Neo4jStore
 
         return Neo4jStore(address)
-    from latentgraph.store.embedded import EmbeddedStore
+    from latentgraph.store.embedded.folder import EmbeddedStore
 
     return EmbeddedStore(Path(address))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 
 FORMAT = 1
 INDEXED = ("Run", "Claim", "Concept", "Submission")  # the labels that are looked up by lg_id

@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 
 LONGEST_QUERY = 20_000
 DEEPEST_QUERY = 40

@@ -7,9 +7,10 @@ from dataclasses import asdict, fields
 from itertools import islice
 from typing import Any
 
-from latentgraph import cypher, tables
-from latentgraph.errors import LatentGraphError
-from latentgraph.records import (
+from latentgraph import cypher
+from latentgraph.core import tables
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import (
     Attention,
     Claim,
     Control,

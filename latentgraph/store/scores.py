@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from latentgraph import cypher, tables
+from latentgraph import cypher
+from latentgraph.core import tables
 from latentgraph.store.base import Store
 from latentgraph.store.runs import batches
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from latentgraph import cypher, tables
-from latentgraph.records import Claim
+from latentgraph import cypher
+from latentgraph.core import tables
+from latentgraph.core.records import Claim
 from latentgraph.store import Address, Store, connect
 from latentgraph.store.runs import batches, gone, present, resolve_run
 

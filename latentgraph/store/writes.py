@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from latentgraph import cypher
-from latentgraph.graph import ClaimGraph
-from latentgraph.records import Control
+from latentgraph.core.graph_rows import ClaimGraph
+from latentgraph.core.records import Control
 from latentgraph.store.base import Store, as_json
 from latentgraph.store.runs import batches, claim_ids, gone, present
 

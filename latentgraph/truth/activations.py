@@ -18,13 +18,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 from tqdm import tqdm
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.layers import LayerChoice, parse_layers
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.layers import LayerChoice, parse_layers
 from latentgraph.model.model import Model
 from latentgraph.model.tree import last_states
 from latentgraph.store.runs import batches
-from latentgraph.truth.keeping import digest
 from latentgraph.truth.question import encode
+from latentgraph.truth.saving import digest
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 import random
 
-from latentgraph.records import Claim
+from latentgraph.core.records import Claim
 
 CAPITALS = """
 Afghanistan:Kabul Albania:Tirana Algeria:Algiers Angola:Luanda Armenia:Yerevan Australia:Canberra

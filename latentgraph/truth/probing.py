@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from latentgraph.layers import LayerChoice
+from latentgraph.core.layers import LayerChoice
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
 from latentgraph.store import Address
 from latentgraph.truth.accuracy import accuracies, principal_points
 from latentgraph.truth.activations import Activations, block_layers
-from latentgraph.truth.keeping import Keeper
 from latentgraph.truth.probes import centred
+from latentgraph.truth.saving import Keeper
 from latentgraph.truth.sets import Sources, read_sets
 from latentgraph.truth.splitting import HELD_OUT, Statements, split
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -16,16 +16,16 @@ from tqdm import tqdm
 
 from latentgraph import cypher
 from latentgraph.analysis.queries import query
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim, Run
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
-from latentgraph.records import Claim, Run
 from latentgraph.store import Address, connect
 from latentgraph.store.runs import load_run, stored_claims
 from latentgraph.store.scores import Probed, write_scores
 from latentgraph.truth.activations import Activations
-from latentgraph.truth.keeping import Keeper
 from latentgraph.truth.probes import logistic, mass_mean
+from latentgraph.truth.saving import Keeper
 from latentgraph.truth.sets import Sources, read_sets
 from latentgraph.truth.splitting import FOLDS, Statements, split
 

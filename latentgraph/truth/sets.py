@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.claims import claim_rows, claims_from, clean_text
-from latentgraph.records import Claim
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim
+from latentgraph.files.claims import claim_rows, claims_from, clean_text
 from latentgraph.truth.generated import generated_sets
 
 log = logging.getLogger(__name__)

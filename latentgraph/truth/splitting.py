@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.names import words
-from latentgraph.records import Claim
-from latentgraph.truth.keeping import digest
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.names import words
+from latentgraph.core.records import Claim
+from latentgraph.truth.saving import digest
 from latentgraph.truth.sets import Sets
 
 FOLDS = 5

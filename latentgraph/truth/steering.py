@@ -17,8 +17,8 @@ import pandas as pd
 import torch
 from tqdm import tqdm
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.layers import LayerChoice
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.layers import LayerChoice
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.branches import Branch, Change, branch_scores
 from latentgraph.model.loading import load_model
@@ -26,10 +26,10 @@ from latentgraph.model.model import Model
 from latentgraph.store import Address
 from latentgraph.store.runs import batches
 from latentgraph.truth.activations import Activations, block_layers
-from latentgraph.truth.keeping import Keeper
 from latentgraph.truth.probes import centred, mass_mean, trainers
 from latentgraph.truth.probing import NO_CCS
 from latentgraph.truth.question import LABELS, Metric, Question, read_question
+from latentgraph.truth.saving import Keeper
 from latentgraph.truth.sets import Sources, read_sets
 from latentgraph.truth.splitting import HELD_OUT, VALIDATION, Statements, split
 

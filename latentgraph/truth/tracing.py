@@ -16,16 +16,15 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.claims import claim_rows, clean_text
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.files.claims import claim_rows, clean_text
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.branches import Branch, Change, branch_scores
-from latentgraph.model.cohort import Row
-from latentgraph.model.decoder import capture
+from latentgraph.model.decoding.cohort import Row
+from latentgraph.model.decoding.decoder import capture
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
 from latentgraph.store import Address
-from latentgraph.truth.keeping import Keeper, digest
 from latentgraph.truth.question import (
     LABELS,
     Asked,
@@ -34,6 +33,7 @@ from latentgraph.truth.question import (
     first_difference,
     read_question,
 )
+from latentgraph.truth.saving import Keeper, digest
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ import json
 
 import pandas as pd
 
-from latentgraph.ingest.graph import claim_graph
-from latentgraph.records import Claim, Decoded, Output, Token
-from latentgraph.store.results import Result, write_result
+from latentgraph.core.records import Claim, Decoded, Output, Token
+from latentgraph.facts.graph import claim_graph
 from latentgraph.store.runs import start_run
+from latentgraph.store.truth_results import Result, write_result
 from latentgraph.store.writes import write_claims
 from tests.generated import generate, generated_run
 

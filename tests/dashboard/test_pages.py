@@ -9,8 +9,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from latentgraph.store import connect
-from latentgraph.store.results import Result, write_result
 from latentgraph.store.scores import Probed, write_scores
+from latentgraph.store.truth_results import Result, write_result
 from tests.dashboard.stores import ADA, MUTE, ODD_RUN, OSLO, add, add_trace
 
 SCRIPT = "from latentgraph.dashboard.app import main; main()"

@@ -4,9 +4,9 @@ import json
 import shutil
 from collections import Counter
 
-from latentgraph.ingest.graph import claim_graph
-from latentgraph.ingest.prompts import read_prompts
-from latentgraph.records import Claim, Decoded, Output, Run, Token
+from latentgraph.core.records import Claim, Decoded, Output, Run, Token
+from latentgraph.facts.graph import claim_graph
+from latentgraph.methods.prompts import read_prompts
 from latentgraph.store.runs import start_run
 from latentgraph.store.writes import write_claim
 from tests.conftest import missing

@@ -1,7 +1,7 @@
 import pytest
 
 from latentgraph import view
-from latentgraph.analysis import keeping
+from latentgraph.analysis.report import cache as keeping
 from latentgraph.store import connect
 from tests.figures.cases import ADA, AWKWARD, SILENT, fill
 

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import Error, sync_playwright
 
 from latentgraph import export
-from latentgraph.figures.interactive import interactive
-from latentgraph.figures.places import places
 from latentgraph.figures.view import ends
+from latentgraph.figures.web.interactive import interactive
+from latentgraph.figures.web.node_positions import places
 from tests.conftest import missing
 from tests.figures import cases as c
 from tests.figures.test_pictures import tangle

@@ -15,13 +15,13 @@ from matplotlib.transforms import Bbox
 from PIL import Image
 
 from latentgraph import LatentGraphError, import_readings, query, view
-from latentgraph.figures.export import export_bytes
-from latentgraph.figures.lettering import measure
-from latentgraph.figures.panel import ORDER, node_look, pen
-from latentgraph.figures.scene import Box, Label, Line, paint
-from latentgraph.figures.sheet import PAGE
+from latentgraph.exports.export import export_bytes
+from latentgraph.figures.drawing.lettering import measure
+from latentgraph.figures.drawing.panel import ORDER, node_look, pen
+from latentgraph.figures.drawing.panel_grid import PAGE
+from latentgraph.figures.drawing.scene import Box, Label, Line, paint
+from latentgraph.figures.drawing.style import THEMES, styled
 from latentgraph.figures.strip import grid_scene, strip, strip_scene
-from latentgraph.figures.style import THEMES, styled
 from latentgraph.figures.timeline import timeline, verdict
 from latentgraph.figures.view import Edge, Frame, Node, View
 from tests.figures import cases as c

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from latentgraph import LatentGraphError, query, view
-from latentgraph.figures.marks import marked_claim
-from latentgraph.figures.results import result_view
+from latentgraph.figures.drawing.marks import marked_claim
+from latentgraph.figures.query_view import result_view
 from latentgraph.figures.strip import typical
 from tests.figures import cases as c
 from tests.generated import generate, generated_claims

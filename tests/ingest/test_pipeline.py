@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 import latentgraph
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim
 from latentgraph.ingest import pipeline
-from latentgraph.records import Claim
 from latentgraph.store.runs import load_controls, load_decoded, load_run, start_run
 from tests import tiny
 

@@ -7,10 +7,10 @@ from threading import Event
 import pytest
 
 import latentgraph
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim
 from latentgraph.ingest import service
 from latentgraph.ingest.submitting import states
-from latentgraph.records import Claim
 from latentgraph.store.runs import load_decoded, load_run, start_run, stored_claims
 from latentgraph.store.submissions import next_claims
 

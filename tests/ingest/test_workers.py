@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 from latentgraph.ingest.cluster import Cluster, Worker, _places
 from latentgraph.ingest.settings import Settings
 

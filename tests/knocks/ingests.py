@@ -6,7 +6,8 @@ from collections import Counter
 from contextlib import contextmanager
 from itertools import count
 
-from latentgraph import LatentGraphError, ingest_claims, tables
+from latentgraph import LatentGraphError, ingest_claims
+from latentgraph.core import tables
 from latentgraph.store import connect
 from tests.knocks.processes import Command
 

@@ -15,13 +15,13 @@ import pytest  # noqa: F401  each child imports its parent's main script
 import transformers.models.llama.modeling_llama  # noqa: F401
 
 import latentgraph.ingest.pipeline
-import latentgraph.ingest.readings
+import latentgraph.methods.paper
 import latentgraph.model.loading  # noqa: F401
 from latentgraph.cli import main
-from latentgraph.ingest.tagger import Tagger
-from latentgraph.store import arcade
-from latentgraph.store.embedded import EmbeddedStore
-from latentgraph.store.server import Neo4jStore
+from latentgraph.methods.tagger import Tagger
+from latentgraph.store.embedded import arcade
+from latentgraph.store.embedded.folder import EmbeddedStore
+from latentgraph.store.neo4j import Neo4jStore
 from tests.server import SHORT_LIVED
 
 arcade.FLAGS.append(SHORT_LIVED)

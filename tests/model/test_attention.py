@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from latentgraph.model.attention import attend_after_prefix
+from latentgraph.model.decoding.attention import attend_after_prefix
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])

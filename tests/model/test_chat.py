@@ -5,8 +5,8 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.prompts import read_prompts
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.methods.prompts import read_prompts
 from latentgraph.model.chat import Chat
 from tests import tiny
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import pytest
 import torch
 
-from latentgraph.errors import LatentGraphError
-from latentgraph.model.cohort import Row
-from latentgraph.model.decoder import decode
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.model.decoding.cohort import Row
+from latentgraph.model.decoding.decoder import decode
 from latentgraph.model.loading import wrap
 from latentgraph.model.states import intercept
 from tests import tiny

@@ -5,14 +5,14 @@ import torch
 import transformers
 
 from benchmarks.baselines import Baselines, compare
-from latentgraph.errors import LatentGraphError
-from latentgraph.ingest.readings import Reader
-from latentgraph.ingest.tagger import Tagger
-from latentgraph.model.cohort import Patch, Row
-from latentgraph.model.decoder import decode
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Claim
+from latentgraph.methods.paper import Reader
+from latentgraph.methods.tagger import Tagger
+from latentgraph.model.decoding.cohort import Patch, Row
+from latentgraph.model.decoding.decoder import decode
+from latentgraph.model.decoding.shared import SharedCohort
 from latentgraph.model.loading import load_model
-from latentgraph.model.shared import SharedCohort
-from latentgraph.records import Claim
 from tests import tiny
 
 CLAIMS = [

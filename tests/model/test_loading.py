@@ -3,10 +3,10 @@ import json
 import pytest
 import torch
 
-from latentgraph.errors import LatentGraphError
+from latentgraph.core.errors import LatentGraphError
 from latentgraph.model import loading, memory
-from latentgraph.model.cohort import Row
-from latentgraph.model.decoder import decode
+from latentgraph.model.decoding.cohort import Row
+from latentgraph.model.decoding.decoder import decode
 from latentgraph.model.linear import PackedLinear
 from latentgraph.model.loading import load_model, wrap
 from tests import tiny

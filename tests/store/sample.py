@@ -3,8 +3,8 @@
 import json
 from types import SimpleNamespace
 
-from latentgraph import tables
-from latentgraph.ingest.graph import claim_graph
+from latentgraph.core import tables
+from latentgraph.facts.graph import claim_graph
 from latentgraph.store.runs import start_run
 from latentgraph.store.writes import write_claims
 from tests.generated import generated_claims, generated_run

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import latentgraph
 from latentgraph import LatentGraphError, cypher
-from latentgraph.store import connect, dialect, guard
+from latentgraph.store import connect, guard
+from latentgraph.store.embedded import dialect
 from tests.store.sample import comparable, fill
 
 PAIRS = "MATCH (a:Entity {in_claim: true})<-[:MENTIONS]-(:Claim {run: 'second'})-[:MENTIONS]->(b) "

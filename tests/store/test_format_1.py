@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import latentgraph
-from latentgraph.ingest.graph import claim_graph
-from latentgraph.records import Claim, Control, Decoded, Output, Token
+from latentgraph.core.records import Claim, Control, Decoded, Output, Token
+from latentgraph.facts.graph import claim_graph
 from latentgraph.store import connect
 from latentgraph.store.runs import load_controls, load_decoded, load_run
 from latentgraph.store.writes import write_claim

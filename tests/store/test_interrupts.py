@@ -14,7 +14,7 @@ from filelock import FileLock
 
 import latentgraph
 from latentgraph.store import connect, interrupts
-from latentgraph.store.embedded import LOCK
+from latentgraph.store.embedded.folder import LOCK
 from tests.store import writer
 from tests.store.writer import census, expected_census
 

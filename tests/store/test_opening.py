@@ -8,7 +8,8 @@ import pytest
 
 import latentgraph
 from latentgraph import LatentGraphError
-from latentgraph.store import arcade, connect
+from latentgraph.store import connect
+from latentgraph.store.embedded import arcade
 from tests import conftest
 from tests.generated import generate
 

@@ -4,8 +4,9 @@ import socket
 import pytest
 
 import latentgraph
-from latentgraph import LatentGraphError, cypher, query, tables
+from latentgraph import LatentGraphError, cypher, query
 from latentgraph.analysis.queries import query_text
+from latentgraph.core import tables
 from latentgraph.store.runs import resolve_claim
 from tests.store.sample import comparable, fill, plain_claims
 

@@ -10,11 +10,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import latentgraph
-from latentgraph import LatentGraphError, cypher, tables
-from latentgraph.ingest.graph import claim_graph
-from latentgraph.logic.literals import parse
-from latentgraph.names import fact_key
-from latentgraph.records import Attention, Claim, Control, Decoded, Output, Prompt, Token
+from latentgraph import LatentGraphError, cypher
+from latentgraph.core import tables
+from latentgraph.core.names import fact_key
+from latentgraph.core.records import Attention, Claim, Control, Decoded, Output, Prompt, Token
+from latentgraph.facts.graph import claim_graph
+from latentgraph.facts.literals import parse
 from latentgraph.store import connect, runs, writes
 from latentgraph.store.runs import load_controls, load_decoded, load_run, start_run
 from latentgraph.store.writes import write_claim, write_controls

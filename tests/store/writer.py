@@ -2,7 +2,7 @@
 
 import sys
 
-from latentgraph.ingest.graph import claim_graph
+from latentgraph.facts.graph import claim_graph
 from latentgraph.store import connect
 from latentgraph.store.runs import start_run, stored_claims
 from latentgraph.store.writes import write_claim

@@ -8,8 +8,8 @@ import pytest
 
 import latentgraph
 from latentgraph import LatentGraphError
-from latentgraph.figures.truth import FIGURES, truth_bytes
-from latentgraph.records import Claim
+from latentgraph.core.records import Claim
+from latentgraph.figures.truth.results import FIGURES, truth_bytes
 from latentgraph.store import connect
 from latentgraph.truth.generated import generated_sets
 from tests import tiny

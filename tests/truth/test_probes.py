@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.optimize import check_grad
 from sklearn.decomposition import PCA
 
-from latentgraph.records import Claim
+from latentgraph.core.records import Claim
 from latentgraph.truth import probes
 from latentgraph.truth.accuracy import accuracies, principal_points
 from latentgraph.truth.scoring import CLAIMS, cross_fitted

@@ -5,9 +5,9 @@ import pytest
 
 import latentgraph
 from latentgraph import LatentGraphError
-from latentgraph.analysis.truth import delete_result
-from latentgraph.ingest.graph import claim_graph
-from latentgraph.records import Claim, Decoded, Output
+from latentgraph.analysis.truth_results import delete_result
+from latentgraph.core.records import Claim, Decoded, Output
+from latentgraph.facts.graph import claim_graph
 from latentgraph.store.runs import start_run
 from latentgraph.store.scores import Probed, load_scores, write_scores
 from latentgraph.store.writes import write_claims

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from latentgraph import LatentGraphError
-from latentgraph.records import Claim
+from latentgraph.core.records import Claim
 from latentgraph.truth.generated import generated_sets
 from latentgraph.truth.sets import read_sets
 from latentgraph.truth.splitting import HELD_OUT, split

@@ -170,7 +170,6 @@ def test_braces_in_a_prompt_or_statement_are_text():
 
 
 def test_reading_and_drawing_results_needs_no_torch():
-    code = (
-        "import sys, latentgraph.cli, latentgraph.figures.truth; sys.exit('torch' in sys.modules)"
-    )
+    modules = "sys, latentgraph.cli, latentgraph.figures.truth.results"
+    code = f"import {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

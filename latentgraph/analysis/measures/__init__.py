@@ -1,0 +1,1 @@
+"""What is measured on each reading of a claim."""

@@ -1,0 +1,138 @@
+"""Claims and findings a page at a time: a run is read only as far as the page needs."""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+
+from latentgraph import cypher
+from latentgraph.analysis.queries import OWN_LIMITS, Query
+from latentgraph.core import tables
+from latentgraph.store import Store, connect
+
+CLAIMS_PER_READ = 50
+KEPT_READS = 1000
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Finding:
+    query: str
+    meaning: str
+    kind: str | None = None  # which of the query's rows
+
+
+FINDINGS = {
+    "swaps": Finding(
+        "swaps", "A look-alike that is not in the claim takes over the focus and its role.", "swap"
+    ),
+    "resolutions": Finding(
+        "swaps", "The claim's own entity takes the focus back from a look-alike.", "resolution"
+    ),
+    "leaks": Finding("leakage", "A name from the prompt's own examples turns up in a reading."),
+    "paths": Finding("paths", "A chain of two to four facts within one layer."),
+    "duplicates": Finding("duplicates", "Two entities of a claim that look like one thing."),
+    "contradictions": Finding("contradictions", "A fact and its negation, in any layers."),
+}
+
+
+@dataclass(frozen=True)
+class Scan:
+    rows: list[Row]
+    read: int  # claims
+    claims: int
+
+    @property
+    def complete(self) -> bool:
+        return self.read == self.claims
+
+
+@dataclass(frozen=True)
+class Scanner:
+    store: Store
+    run: str
+    hide_prior: bool = False
+    also_in: str | None = None  # keeps only the claims that this run has too
+
+    def claims(self, text: str = "") -> pd.DataFrame:
+        """In the order of their texts: those with all these words, or with this id."""
+        claims = self.store.read(cypher.text("dashboard/claims"), {"run": self.run})
+        if self.also_in is not None:
+            theirs = Scanner(self.store, self.also_in).claims()
+            claims = claims[claims["claim_id"].isin(theirs["claim_id"])]
+        if text.strip() and len(claims):
+            folded = claims["claim"].str.casefold()
+            words = [folded.str.contains(word, regex=False) for word in text.casefold().split()]
+            named = claims[["claim_id", "source_id"]].isin([text.strip()]).any(axis=1)
+            claims = claims[pd.concat(words, axis=1).all(axis=1) | named]
+        return claims.sort_values("claim")
+
+    def search(
+        self, text: str, wanted: int, right: bool | None = None, having: Collection[str] = ()
+    ) -> Scan:
+        def matching(claims: pd.DataFrame) -> list[Row]:
+            rows = self.answers(claims["claim_id"].tolist())
+            rows = [row for row in rows if right is None or row["correct"] == right]
+            for name in having:
+                ids = {row["claim_id"] for row in self._found(name, claims)} if rows else set()
+                rows = [row for row in rows if row["claim_id"] in ids]
+            return rows
+
+        return _scan(self.claims(text), matching, wanted)
+
+    def answers(self, ids: Collection[str]) -> list[Row]:
+        return self._rows("dashboard/answers", ids)
+
+    def findings(self, name: str, text: str, wanted: float = math.inf) -> Scan:
+        return _scan(self.claims(text), lambda claims: self._found(name, claims), wanted)
+
+    def findings_of(self, claim_id: str) -> dict[str, list[Row]]:
+        queries = {finding.query for finding in FINDINGS.values()}
+        rows = {query: self._rows(query, [claim_id]) for query in queries}
+        return {name: _distinct(rows[f.query], f) for name, f in FINDINGS.items()}
+
+    def _found(self, name: str, claims: pd.DataFrame) -> list[Row]:
+        """Kept under the claims' digests. The prior is marked later, so no digest covers it."""
+        query, ids, digests = FINDINGS[name].query, tuple(claims["claim_id"]), claims["digest"]
+        if self.hide_prior or digests.isna().any():
+            rows = self._rows(query, ids)
+        else:
+            rows = _kept(self.store.address, self.run, query, ids, tuple(digests))
+        return _distinct(rows, FINDINGS[name])
+
+    def _rows(self, query: str, ids: Collection[str]) -> list[Row]:
+        """A named query, given a list of claims where it takes one."""
+        found = Query(cypher.text(query))
+        text = found.text.replace("THEN [$claim]", "THEN $claim")
+        params = found.defaults | {"run": self.run, "claim": ids, "hide_prior": self.hide_prior}
+        return tables.rows(self.store.read(text, params, OWN_LIMITS))
+
+
+@lru_cache(KEPT_READS)
+def _kept(address: str, run: str, query: str, ids: tuple[str], digests: tuple[str]) -> list[Row]:
+    return Scanner(connect(address), run)._rows(query, ids)
+
+
+def _distinct(rows: list[Row], finding: Finding) -> list[Row]:
+    """One row for what recurs from layer to layer: its first, with all its layers as `found_in`."""
+    found: dict[str, Row] = {}
+    for row in rows:
+        if finding.kind is None or row["kind"] == finding.kind:
+            what = repr([value for name, value in row.items() if name != "layer"])
+            layers = [row["layer"]] if "layer" in row else row["layers"]
+            found.setdefault(what, row | {"found_in": []})["found_in"].extend(layers)
+    return list(found.values())
+
+
+def _scan(claims: pd.DataFrame, find: Callable[[pd.DataFrame], list[Row]], wanted: float) -> Scan:
+    """Stops once it has more than `wanted` rows, which shows that there is another page."""
+    rows: list[Row] = []
+    read = 0
+    while read < len(claims) and len(rows) <= wanted:
+        batch = claims.iloc[read : read + CLAIMS_PER_READ]
+        rows += find(batch)
+        read += len(batch)
+    return Scan(rows, read, len(claims))

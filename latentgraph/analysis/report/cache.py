@@ -1,0 +1,67 @@
+"""Keeping a report's tables on disk, under a fingerprint of all that they were made from."""
+
+import hashlib
+import io
+import json
+import logging
+import tempfile
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+from platformdirs import user_cache_path
+
+from latentgraph import cypher
+from latentgraph.store import Store
+
+log = logging.getLogger(__name__)
+Tables = dict[str, pd.DataFrame]
+
+
+def place(*identity: object) -> Path:
+    """One file for each store, run and choice of options, so a newer report replaces an older."""
+    return user_cache_path("latentgraph") / "reports" / f"{_digest(identity)[:32]}.zip"
+
+
+def fingerprint(store: Store, run: str, claims: pd.DataFrame) -> str:
+    [(settings, controls)] = store.read(cypher.text("report/run"), {"run": run}).to_numpy()
+    contents = claims[["claim_id", "gold", "digest"]].to_json(orient="values")
+    return _digest([_code(), settings, sorted(controls), contents])
+
+
+def load(path: Path, fingerprint: str) -> Tables | None:
+    """None where nothing is kept, or what is kept is out of date or damaged."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if archive.comment != fingerprint.encode():
+                return None
+            return {n: pd.read_parquet(io.BytesIO(archive.read(n))) for n in archive.namelist()}
+    except (OSError, ValueError, zipfile.BadZipFile):
+        return None
+
+
+def save(path: Path, fingerprint: str, tables: Tables) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            unfinished = Path(folder, path.name)
+            with zipfile.ZipFile(unfinished, "w") as archive:
+                archive.comment = fingerprint.encode()
+                for name, table in tables.items():
+                    archive.writestr(name, table.to_parquet())
+            unfinished.replace(path)
+    except OSError as error:
+        log.warning("The report could not be kept for next time: %s", error)
+
+
+@cache
+def _code() -> str:
+    """Any change to the package may change a table."""
+    package = Path(__file__).parents[2]
+    sources = sorted([*package.rglob("*.py"), *package.rglob("*.cypher")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

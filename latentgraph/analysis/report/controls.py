@@ -1,0 +1,54 @@
+"""The same measures for what the decoder writes with no claim in its prompt."""
+
+from collections import Counter
+from functools import lru_cache
+
+import pandas as pd
+
+from latentgraph.analysis.measures.claim_graphs import Edge, Graph, History
+from latentgraph.analysis.measures.faithfulness import faithfulness
+from latentgraph.core.names import fact_key
+from latentgraph.core.records import Control, Fact
+from latentgraph.facts.forms import in_claim
+from latentgraph.facts.literals import parse
+
+MEASURES = ["readable", "related", "identification", "identification_new", "chance"]
+
+
+def control_rows(pool: list[History], controls: list[Control]) -> pd.DataFrame:
+    """A random vector is scored against the claim that gave its norm; the rest against all."""
+    places = {history.id: place for place, history in enumerate(pool)}
+    pairs = [(c, places[c.claim]) for c in controls if c.claim in places]
+    pairs += [(c, place) for c in controls if c.claim is None for place in places.values()]
+    graphs = [_graph(control, pool[owner].text) for control, owner in pairs]
+    table = faithfulness(pool, graphs, [owner for _, owner in pairs])[MEASURES]
+    return table.assign(kind=[control.kind for control, _ in pairs])
+
+
+def controls_table(rows: pd.DataFrame, controls: list[Control]) -> pd.DataFrame:
+    table = rows.groupby("kind", as_index=False)[MEASURES].mean()
+    table.insert(1, "controls", table["kind"].map(Counter(c.kind for c in controls)))
+    return table
+
+
+def prior_table(controls: list[Control]) -> pd.DataFrame:
+    """The facts that the controls give, the most frequent first."""
+    given = [_facts(control) for control in controls]
+    spelt = {key: fact for facts in reversed(given) for key, fact in facts.items()}
+    counts = Counter(key for facts in given for key in facts).most_common()
+    names = ["subject", "relation", "object", "negated", "literal"]
+    rows = [[*(getattr(spelt[key], name) for name in names), count] for key, count in counts]
+    return pd.DataFrame(rows, columns=[*names, "controls"])
+
+
+def _graph(control: Control, claim: str) -> Graph:
+    def edge(fact: Fact) -> Edge:
+        named = in_claim(fact.subject, claim) or (in_claim(fact.object, claim) and not fact.unary)
+        return Edge(fact.subject, fact.relation, fact.object, fact.negated, fact.extra, named)
+
+    return [edge(fact) for fact in _facts(control).values()]
+
+
+@lru_cache(maxsize=1024)
+def _facts(control: Control) -> dict[str, Fact]:
+    return {fact_key(fact): fact for fact in parse(control.text, control.cut_off).facts}

@@ -1,0 +1,164 @@
+"""A run as tidy tables: the paper's global analysis, and how far its readings can be trusted."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from latentgraph import cypher
+from latentgraph.analysis.report import cache as keeping
+from latentgraph.analysis.report.bootstrap import means, resamples
+from latentgraph.analysis.report.cache import Tables
+from latentgraph.analysis.report.controls import controls_table, prior_table
+from latentgraph.analysis.report.curves import curves, layer_table, matrix_table
+from latentgraph.analysis.report.measured_run import Survey, survey
+from latentgraph.analysis.report.metrics import confusion, metrics
+from latentgraph.analysis.report.notes import notes
+from latentgraph.analysis.report.phases import phases
+from latentgraph.analysis.report.trajectories import claim_map, cluster_curves, cluster_table
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Run
+from latentgraph.store import Address, Store, connect
+from latentgraph.store.runs import load_controls, load_run
+
+CLAIM_MEASURES = ("readable", "related", "leaking", "identification", "similarity", "agreement")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """A table that does not apply to the run is empty, and `notes` says why."""
+
+    run: Run
+    hide_prior: bool
+    seed: int
+    layers: pd.DataFrame
+    summary: pd.DataFrame
+    curves: pd.DataFrame
+    metrics: pd.DataFrame
+    confusion: pd.DataFrame
+    matrix: pd.DataFrame
+    transitions: pd.DataFrame
+    claims: pd.DataFrame
+    claim_clusters: pd.DataFrame
+    cluster_curves: pd.DataFrame
+    controls: pd.DataFrame
+    prior: pd.DataFrame
+    attention: pd.DataFrame
+
+    @property
+    def tables(self) -> Tables:
+        return {name: t for name, t in vars(self).items() if isinstance(t, pd.DataFrame)}
+
+    @property
+    def notes(self) -> list[str]:
+        return notes(self.tables, self.run, self.hide_prior)
+
+    def __repr__(self) -> str:
+        return f"<Report on {self.run.name!r}, with the tables {', '.join(self.tables)}>"
+
+
+def report(
+    *,
+    store: Address = None,
+    run: str | None = None,
+    hide_prior: bool = False,
+    seed: int = 0,
+    keep: bool = False,
+) -> Report:
+    """Analyses a run as it stands, which may be while claims are still being added.
+
+    `hide_prior` leaves out the facts that the controls give too. `seed` is for resampling. With
+    `keep`, the tables go to the user's cache folder and are used again until the run changes.
+    """
+    if not 0 <= seed < 2**32:
+        raise LatentGraphError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+    store = connect(store)
+    settings = load_run(store, run)
+    claims = _claims(store, settings.name)
+    if keep and claims["digest"].notna().all():
+        path = keeping.place(store.address, settings.name, hide_prior, seed)
+        fingerprint = keeping.fingerprint(store, settings.name, claims)
+        tables = keeping.load(path, fingerprint)
+        if tables is None:
+            tables = _tables(store, settings, claims, hide_prior, seed)
+            now = keeping.fingerprint(store, settings.name, _claims(store, settings.name))
+            if now == fingerprint:  # else the tables may mix two states of the run
+                keeping.save(path, fingerprint, tables)
+    else:
+        tables = _tables(store, settings, claims, hide_prior, seed)
+    tables["claims"].insert(0, "claim", claims["claim"])  # the texts stay out of the cache
+    return Report(settings, hide_prior, seed, **tables)
+
+
+def side_by_side(reports: Iterable[Report]) -> Tables:
+    """The tables of several runs stacked, each row with its `run`. Align layers by `depth`."""
+    by_run: dict[str, Tables] = {}
+    for one in reports:
+        if one.run.name in by_run:
+            raise LatentGraphError(
+                f"Two reports are of runs named {one.run.name!r}, so their rows would look alike. "
+                "Import one of the runs under another name."
+            )
+        by_run[one.run.name] = one.tables
+
+    def stacked(name: str) -> pd.DataFrame:
+        parts = {run: tables[name] for run, tables in by_run.items()}
+        filled = {run: table for run, table in parts.items() if len(table)} or parts
+        return pd.concat(filled, names=["run"]).reset_index("run").reset_index(drop=True)
+
+    return {name: stacked(name) for name in next(iter(by_run.values()), {})}
+
+
+def mismatches(reports: Sequence[Report]) -> list[str]:
+    """Notes on why these runs cannot be compared like for like."""
+    found = []
+    if len({tuple(one.claims["claim_id"]) for one in reports}) > 1:
+        found.append("The runs have different claims, and identification depends on the rivals.")
+    if len({tuple(one.layers["depth"]) for one in reports}) > 1:
+        found.append(
+            "The runs were read at different depths, and layers that lie closer are more similar."
+        )
+    if len({one.hide_prior for one in reports}) > 1:
+        found.append("Only some of the reports leave out the facts that the controls give too.")
+    return found
+
+
+def _claims(store: Store, run: str) -> pd.DataFrame:
+    claims = store.read(cypher.text("report/claims"), {"run": run})
+    if claims.empty:
+        raise LatentGraphError(f"The run {run!r} has no claims yet. Add some, then report on it.")
+    return claims.astype({"gold": "boolean"}).sort_values("claim_id", ignore_index=True)
+
+
+def _tables(store: Store, run: Run, claims: pd.DataFrame, hide_prior: bool, seed: int) -> Tables:
+    controls = load_controls(store, run.name)
+    found = survey(store, run, claims["claim_id"].tolist(), controls, hide_prior)
+    if not controls:
+        found.measures["prior"][:] = np.nan
+    weights = resamples(len(claims), seed)
+    by_layer, summary = curves(found, weights)
+    layer_phases, transitions = phases(found, weights)
+    by_claim = _by_claim(claims, found, seed)
+    return {
+        "layers": layer_table(by_layer, layer_phases, run.depth),
+        "summary": summary,
+        "curves": by_layer,
+        "metrics": metrics(by_claim, weights),
+        "confusion": confusion(by_claim),
+        "matrix": matrix_table(found),
+        "transitions": transitions,
+        "claims": by_claim.drop(columns="silhouette"),
+        "claim_clusters": cluster_table(by_claim),
+        "cluster_curves": cluster_curves(found, by_claim["cluster"].to_numpy()),
+        "controls": controls_table(found.controls, controls),
+        "prior": prior_table(controls),
+        "attention": found.attention,
+    }
+
+
+def _by_claim(claims: pd.DataFrame, found: Survey, seed: int) -> pd.DataFrame:
+    every_layer = np.ones((1, len(found.layers)))
+    measures = {name: means(every_layer, found.measures[name].T)[0] for name in CLAIM_MEASURES}
+    parts = [claims[["claim_id", "gold"]], found.answers, claim_map(found, seed)]
+    return pd.concat(parts, axis=1).assign(**measures)

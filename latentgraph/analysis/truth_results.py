@@ -1,0 +1,73 @@
+"""Reading what `latentgraph truth` has stored, which needs no model."""
+
+import pandas as pd
+
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.store import Address, connect
+from latentgraph.store.truth_results import (
+    Result,
+    best_layer,
+    list_results,
+    read_result,
+    remove_result,
+)
+
+
+def truth_results(*, store: Address = None) -> pd.DataFrame:
+    """Newest first."""
+    return list_results(connect(store)).drop(columns="settings")
+
+
+def load_result(
+    name: str | None = None, *, kind: str | None = None, store: Address = None
+) -> Result:
+    """Without a name, the newest result, or the newest of that `kind`."""
+    store = connect(store)
+    if name is None:
+        found = list_results(store)
+        names = found["name"][found["kind"] == kind] if kind else found["name"]
+        if names.empty:
+            command = f"latentgraph truth {kind or 'probe'}"
+            raise LatentGraphError(f"The store has no such result. Make one with `{command}`.")
+        name = names.iloc[0]
+    result = read_result(store, name)
+    if kind not in (None, result.kind):
+        raise LatentGraphError(
+            f"{name!r} is a result of `truth {result.kind}`, not `truth {kind}`."
+        )
+    return result
+
+
+def delete_result(name: str, *, store: Address = None) -> None:
+    remove_result(connect(store), name)
+
+
+def by_layer(table: pd.DataFrame) -> pd.DataFrame:
+    """A probe result's held-out accuracy on the sets that each probe was trained on."""
+    own = table[table["familiar"]]
+    means = own.groupby(["train", "layer", "probe"], sort=False)[["accuracy", "shuffled"]].mean()
+    wide = means["accuracy"].unstack(sort=False).rename_axis(columns=None)
+    wide["shuffled"] = means["shuffled"].groupby(["train", "layer"]).mean()
+    return wide.loc[own["train"].unique()].reset_index()
+
+
+def matrix(table: pd.DataFrame, layer: int | None = None) -> pd.DataFrame:
+    """Generalisation: a row for each probe and training set, a column for each test set."""
+    rows = at_layer(table, best_layer(table) if layer is None else layer)
+    wide = rows.pivot_table("accuracy", ["layer", "probe", "train"], "test", sort=False)
+    wide = wide.rename_axis(columns=None).loc[:, rows["probe"].unique(), :]
+    return wide.add_prefix("on ").reset_index()
+
+
+def points(result: Result, layer: int) -> pd.DataFrame:
+    """A probe result's statements on each set's first two principal axes."""
+    found = at_layer(result.tables["points"], layer).merge(result.tables["statements"], on="row")
+    return found[["layer", "set", "statement", "label", "pc1", "pc2"]]
+
+
+def at_layer(table: pd.DataFrame, layer: int) -> pd.DataFrame:
+    rows = table[table["layer"] == layer]
+    if rows.empty:
+        known = ", ".join(map(str, table["layer"].unique()))
+        raise LatentGraphError(f"This result has no layer {layer}. It has {known}.")
+    return rows

@@ -1,0 +1,1 @@
+"""Values that every other package uses: records, names, layers and errors."""

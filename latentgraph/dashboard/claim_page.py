@@ -1,0 +1,154 @@
+"""The Claim page: one claim's graph through the layers, its findings and its figures."""
+
+from functools import partial
+
+import streamlit as st
+from markupsafe import Markup
+
+from latentgraph.analysis.paging import Scanner
+from latentgraph.dashboard.parts import address, browser, exhibits
+from latentgraph.dashboard.parts.finder import finder
+from latentgraph.dashboard.parts.markup import explained, show
+from latentgraph.exports.export import export_bytes
+from latentgraph.exports.render import PICTURE_FORMATS, TABLE_FORMATS
+from latentgraph.figures.drawing.marks import marked_claim
+from latentgraph.figures.strip import grid, strip, typical
+from latentgraph.figures.timeline import timeline, verdict
+from latentgraph.figures.view import View, view
+
+GRAPH_HEIGHT = 500
+PANELS = (*PICTURE_FORMATS, "tikz")
+FIGURES = {
+    "strip": (
+        strip,
+        PANELS,
+        "The chosen layers, or a typical one of each stretch, and the answer.",
+    ),
+    "timeline": (timeline, PICTURE_FORMATS, "The layers in which each entity is named."),
+    "verdict": (verdict, PICTURE_FORMATS, "The label that each reading writes, and the answer's."),
+    "grid": (grid, PANELS, "Every readable layer. Neighbours that say the same share a panel."),
+}
+
+
+def page(scanner: Scanner) -> None:
+    """The parts are sent as they are made, so the slowest to draw comes last."""
+    shown = None
+    with explained():
+        shown = opened(scanner)
+        _heading(scanner, shown)
+        _graph(scanner, shown)
+    with st.sidebar:
+        finder(scanner, st.query_params.get("claim"))
+    if shown:
+        _figures(shown)
+
+
+def opened(scanner: Scanner) -> View:
+    """The claim in the address, or the run's first."""
+    claim = st.query_params.get("claim") or scanner.claims()["claim_id"].iloc[0]
+    found = view(claim, store=scanner.store, run=scanner.run, hide_prior=scanner.hide_prior)
+    address.settle(claim=found.about["claim_id"])
+    return found
+
+
+def title(shown: View) -> None:
+    show("claim.title", Markup(marked_claim(shown)))
+
+
+def verdicts(scanner: Scanner, shown: View, named: bool = False) -> None:
+    for row in scanner.answers([shown.about["claim_id"]]):
+        show("claim.verdicts", shown, row, named)
+
+
+def file_name(shown: View, what: str) -> str:
+    return f"{shown.about['claim_id']}-{what}"
+
+
+def first_layer(shown: View) -> int | None:
+    """The reading most like the others or, with none readable, the last frame."""
+    readable = [frame for frame in shown.readings if frame.edges]
+    return (typical(readable, 1) if readable else shown.frames)[-1].layer
+
+
+def _heading(scanner: Scanner, shown: View) -> None:
+    title(shown)
+    left, right = exhibits.beside()
+    with left:
+        verdicts(scanner, shown)
+    with right:
+        name = file_name(shown, "graph")
+        exhibits.export(name, partial(export_bytes, shown), exhibits.GRAPH_FORMATS, "Export graph")
+    asked = st.query_params.get("layer")
+    with st.container():
+        if asked is not None and asked not in map(str, shown.layers):
+            show("claim.no_layer", asked, shown.layers)
+        if not any(frame.readable for frame in shown.readings):
+            show("claim.unreadable", len(shown.readings))
+
+
+def _graph(scanner: Scanner, shown: View) -> None:
+    graph, side = st.columns([2.1, 1], gap="small")
+    with graph, explained():
+        browser.graph(shown, "graph", GRAPH_HEIGHT, first_layer(shown))
+    with side, explained():
+        show("claim.side", shown, scanner.findings_of(shown.about["claim_id"]), GRAPH_HEIGHT)
+
+
+@st.fragment
+def _figures(whole: View) -> None:
+    sections = {name.title(): partial(_figure, whole, name) for name in FIGURES}
+    exhibits.tabs("figure", sections | {"Readings": partial(_readings, whole)})
+
+
+def _figure(whole: View, name: str) -> None:
+    draw, formats, caption = FIGURES[name]
+    if name == "verdict" and "probe" in whole.about:
+        caption += f" Probe: {whole.about['probe']}"
+    shown = _narrowed(whole)
+    make, width = (
+        partial(export_bytes, shown, figure=name),
+        "two" if formats == PANELS else exhibits.FULL,
+    )
+    exhibits.figure(file_name(shown, name), "", caption, partial(draw, shown), make, formats, width)
+
+
+def _readings(whole: View) -> None:
+    shown = _narrowed(whole)
+    make = partial(export_bytes, shown, figure="readings")
+    caption = "What the model wrote at each layer."
+    exhibits.heading("", caption, file_name(shown, "readings"), make, TABLE_FORMATS)
+    show("claim.readings", shown)
+
+
+def _narrowed(whole: View) -> View:
+    key = f"{whole.about['run']}-{whole.about['claim_id']}"
+    names = {node.name for frame in whole.frames for node in frame.nodes}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        layers = st.multiselect(
+            "Layers",
+            [frame.layer or 0 for frame in whole.readings],
+            key=f"layers-{key}",
+            placeholder="Choose layers",
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+        entity = st.selectbox(
+            "Around an entity",
+            sorted(names, key=str.casefold),
+            None,
+            key=f"entity-{key}",
+            placeholder="Around an entity",
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+        hops = st.selectbox(
+            "Hops",
+            [1, 2, 3],
+            format_func=lambda hops: f"{hops} hop{'s' * (hops > 1)}",
+            key="hops",
+            disabled=entity is None,
+            label_visibility="collapsed",
+            width=110,
+            persist_state="session",
+        )
+    return whole.select(layers or None, entity, hops)

@@ -1,0 +1,164 @@
+"""Figures and tables on the page, each with the button that exports it."""
+
+import base64
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from matplotlib.figure import Figure
+
+from latentgraph.analysis.paging import Scan
+from latentgraph.core import tables
+from latentgraph.dashboard.parts.markup import explained, show, theme
+from latentgraph.exports import latex
+from latentgraph.exports.render import MEDIA_TYPES, PICTURE_FORMATS, TABLE_FORMATS, render
+from latentgraph.figures.drawing.style import Width
+from latentgraph.figures.provenance import Provenance
+
+Export = Callable[..., bytes]  # takes a format, and `width` by keyword
+Draw = Callable[..., Figure]  # takes `width` and `theme`
+HALF, FULL = 4.6, 8.6  # inches on screen, at which the type is about the page's size
+PIXELS_PER_INCH = 150
+ROWS = 50
+LABELS = {"tex": "LaTeX", "tikz": "TikZ", "graphml": "GraphML"}
+GRAPH_FORMATS = ("html", "graphml", "gexf", "json", "csv")
+
+
+@st.fragment
+def export(name: str, make: Export, formats: Sequence[str], label: str = "Export") -> None:
+    """A file is only made when its button is pressed. It is always on white, as for a paper."""
+    with st.popover(label, icon=":material/download:", key=f"export-{name}", size="small"):
+        width: Any = "two"
+        if "pdf" in formats:
+            width = st.segmented_control(
+                "Width in columns",
+                ["one", "two"],
+                default="two",
+                required=True,
+                key=f"width-{name}",
+            )
+        with st.container(horizontal=True, gap="xsmall"):
+            for format in formats:
+                st.download_button(
+                    LABELS.get(format, format.upper()),
+                    partial(make, format, width=width),
+                    f"{name}.{format}",
+                    MEDIA_TYPES[format],
+                    key=f"{name}.{format}",
+                    on_click="ignore",
+                )
+
+
+def tabs(key: str, sections: Mapping[str, Callable[[], None]]) -> None:
+    """Only the open one is made."""
+    opened = st.tabs(list(sections), key=key, on_change="rerun")
+    for tab, section in zip(opened, sections.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                section()
+
+
+def heading(title: str, caption: str, name: str, make: Export, formats: Sequence[str]) -> None:
+    left, right = beside()
+    with left:
+        show("parts.heading", title, caption)
+    with right:
+        export(name, make, formats)
+
+
+def beside() -> tuple[Any, Any]:
+    row = st.container(horizontal=True, wrap=False)
+    return row.container(), row.container(width="content")
+
+
+def figure(
+    name: str,
+    title: str,
+    caption: str,
+    draw: Draw,
+    make: Export,
+    formats: Sequence[str] = PICTURE_FORMATS,
+    width: Width = FULL,
+    points: pd.DataFrame | None = None,
+) -> None:
+    """`points` are claims with their x and y on the first axes: each leads to its claim."""
+    drawn = draw(width=width, theme=theme())  # first, so that what cannot be drawn gets no button
+    svg = base64.b64encode(render(drawn, "svg", {})).decode()
+    size = [round(side * PIXELS_PER_INCH) for side in drawn.get_size_inches()]
+    heading(title, caption, name, make, formats)
+    placed = None if points is None else _placed(drawn, points)
+    show("parts.picture", svg, title or name.rpartition("-")[2].title(), size, placed)
+
+
+def rendering(draw: Draw, about: Provenance) -> Export:
+    return lambda format, width: render(draw(width=width), format, about)
+
+
+def _placed(figure: Figure, points: pd.DataFrame) -> list[Any]:
+    """As shares of the picture, from its top left corner."""
+    to_shares = figure.axes[0].transData + figure.transFigure.inverted()
+    x, y = to_shares.transform(points[["x", "y"]].to_numpy()).T
+    placed = points.assign(x=x.round(4), y=(1 - y).round(4))
+    return placed[["x", "y", "claim_id", "claim"]].to_numpy().tolist()
+
+
+def table(
+    name: str,
+    title: str,
+    caption: str,
+    data: pd.DataFrame,
+    about: Provenance,
+    link: str | None = "claim",
+) -> None:
+    heading(title, caption, name, partial(render, data, about=about), table_formats(data))
+    _rows(data, name, link)
+
+
+def table_formats(data: pd.DataFrame) -> list[str]:
+    """A button that fails cannot say why, so a table that LaTeX cannot hold gets none for it."""
+    return [format for format in TABLE_FORMATS if format != "tex" or latex.fits(data)]
+
+
+def _rows(data: pd.DataFrame, key: str, link: str | None) -> None:
+    """A page of them. Where they have a `claim_id`, the column `link` leads to the claim."""
+    columns = list(data.columns)
+    if link is None or "claim_id" not in columns:
+        link = None
+    elif link in columns:
+        columns.remove("claim_id")
+    else:
+        link = "claim_id"
+    first = _first(key, len(data), ROWS)
+    shown = tables.rows(data.iloc[first : first + ROWS])
+    show("parts.table", columns, list(data.select_dtypes("number")), shown, link)
+    _pager(key, len(data), ROWS, f"Rows {first + 1:,}–{first + len(shown):,} of {len(data):,}")
+
+
+def scanned(key: str, size: int, scan: Callable[[int], Scan], list_: Callable[..., None]) -> None:
+    """A page of a list whose end may not be known yet.
+
+    `list_` gets the page's rows, the number of rows before them, and the scan.
+    """
+    found = scan(size * st.session_state.get(f"page-{key}", 1))
+    first = _first(key, len(found.rows), size)
+    list_(found.rows[first : first + size], first, found)
+    _pager(key, len(found.rows), size)
+
+
+def _first(key: str, total: int, size: int) -> int:
+    page = min(st.session_state.get(f"page-{key}", 1), max(1, math.ceil(total / size)))
+    return (page - 1) * size
+
+
+def _pager(key: str, total: int, size: int, caption: str = "") -> None:
+    if total > size:
+        pages, key = math.ceil(total / size), f"page-{key}"
+        if st.session_state.get(key, 1) > pages:
+            st.session_state[key] = pages
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.pagination(pages, max_visible_pages=5, key=key, persist_state="session")
+            if caption:
+                st.caption(caption)

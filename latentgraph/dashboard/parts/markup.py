@@ -1,0 +1,87 @@
+"""All text from a model, a user or a store reaches the page through these templates, escaped.
+
+Streamlit reads labels, captions and messages as Markdown, so they only ever get our own words.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.dashboard.parts.address import link
+from latentgraph.figures.view import spans_text
+
+ASSETS = Path(__file__).with_name("assets")
+LONGEST_CELL = 400
+
+
+def show(macro: str, /, *args: Any, **options: Any) -> None:
+    """`macro` is a template's name and one of its macros, as in "parts.notice"."""
+    template, name = macro.split(".")
+    module = _templates.get_template(f"{template}.html").module
+    st.html(str(getattr(module, name)(*args, **options)))
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """What the user can mend is shown in place, and the rest of the page goes on."""
+    try:
+        yield
+    except (LatentGraphError, OSError) as error:
+        show("parts.notice", [str(error)], tone="error")
+
+
+def theme() -> str:
+    return st.context.theme.type or "light"
+
+
+def cell(value: Any) -> str:
+    text = _spelt(value)
+    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        nested = any(isinstance(item, list | tuple | dict) for item in value)
+        return json.dumps(value, ensure_ascii=False) if nested else ", ".join(map(_spelt, value))
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:.3g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
+    return "–" if value is None else str(value)
+
+
+def _claim_link(row: dict[str, Any]) -> str:
+    """To the claim of a result's row, at its layer and in its run where it names them."""
+    layers = row.get("layers")
+    layer = row.get("layer", layers[0] if layers and isinstance(layers, list) else None)
+    run = row.get("only_in") or row.get("run")
+    place = {"layer": layer if type(layer) is int else None} | ({"run": run} if run else {})
+    return link("claim", claim=row["claim_id"], **place)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+_templates = Environment(
+    loader=FileSystemLoader(ASSETS),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.globals |= {"link": link}
+_templates.filters |= {
+    "cell": cell,
+    "claim_link": _claim_link,
+    "count": _count,
+    "spans": spans_text,
+}

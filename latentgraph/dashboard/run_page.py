@@ -1,0 +1,125 @@
+"""The Run page: the report on a run, a section at a time."""
+
+from datetime import datetime
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from latentgraph.analysis.paging import Scanner
+from latentgraph.analysis.report.curves import MEASURES
+from latentgraph.analysis.report.report import Report, report
+from latentgraph.core import tables
+from latentgraph.dashboard.parts import exhibits
+from latentgraph.dashboard.parts.markup import show
+from latentgraph.figures.run.overview import FIGURES, TABLES, about_reports
+
+ORDERS = ("typical", "readable", "related", "leaking", "identification", "similarity")
+
+
+def page(scanner: Scanner) -> None:
+    found = reported(scanner)
+    measures = {row["measure"]: row for row in tables.rows(found.summary)}
+    accuracy = [row for row in tables.rows(found.metrics) if row["metric"] == "accuracy"]
+    show("run.summary", found, measures, MEASURES, accuracy, f"{datetime.now():%H:%M:%S}")
+    _sections(found)
+
+
+def reported(scanner: Scanner) -> Report:
+    with st.spinner("Analysing the run. This is kept until the run changes.", show_time=True):
+        return report(
+            store=scanner.store, run=scanner.run, hide_prior=scanner.hide_prior, keep=True
+        )
+
+
+@st.fragment
+def _sections(found: Report) -> None:
+    sections = {
+        "Layers": _layers,
+        "Faithfulness": _faithfulness,
+        "Verdicts": _verdicts,
+        "Claims": _claims,
+        "Attention": lambda found: _figure(found, "attention", exhibits.FULL),
+        "Settings": lambda found: show("parts.settings", about_reports(found)),
+    }
+    exhibits.tabs("section", {title: partial(make, found) for title, make in sections.items()})
+
+
+def _layers(found: Report) -> None:
+    caption = (
+        "A cluster holds layers that change at a like pace, a block those that say like things."
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _figure(found, "similarity")
+    with right:
+        _figure(found, "matrix")
+    with left:
+        _table(found, "transitions", "Transitions", caption)
+    _table(found, "layers", "Every measure by layer")
+
+
+def _faithfulness(found: Report) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _figure(found, "readability")
+    with right:
+        _figure(found, "faithfulness")
+    _figure(found, "echo", exhibits.FULL)
+    _scores(found, "trust")
+    _table(found, "controls", "Controls", "The same measures where the prompt holds no claim.")
+    _table(found, "prior", "The decoder's prior", "The facts that the controls give.")
+
+
+def _verdicts(found: Report) -> None:
+    _scores(found, "metrics")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _figure(found, "confusion")
+    with right:
+        _table(found, "metrics", "Intervals", "95% intervals from resampling claims.")
+
+
+def _claims(found: Report) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _figure(found, "claim_map", points=found.claims.dropna(subset=["x", "y"]))
+    with right:
+        _figure(found, "claim_curves")
+    _claim_rows(found)
+
+
+@st.fragment
+def _claim_rows(found: Report) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        order = st.selectbox("Order claims by", ORDERS, width=200)
+        rising = st.toggle("Lowest first")
+    claims = found.claims.sort_values([order, "cluster"], ascending=[rising, True], kind="stable")
+    caption = "Each measure is a mean over the claim's layers."
+    exhibits.table("claims", "", caption, claims.drop(columns=["x", "y"]), about_reports(found))
+
+
+def _figure(
+    found: Report, name: str, width: float = exhibits.HALF, points: pd.DataFrame | None = None
+) -> None:
+    exhibit = FIGURES[name]
+    if exhibit.applies(found):
+        draw = partial(exhibit.draw, found)
+        make = exhibits.rendering(draw, about_reports(found))
+        exhibits.figure(
+            name, exhibit.title, exhibit.caption, draw, make, width=width, points=points
+        )
+    else:
+        show("parts.heading", exhibit.title, f"This needs {exhibit.needs}, and the run has none.")
+
+
+def _scores(found: Report, name: str) -> None:
+    exhibit = TABLES[name]
+    if exhibit.applies(found):
+        scores, about = exhibit.draw(found), about_reports(found)
+        exhibits.table(f"{name}-table", exhibit.title, exhibit.caption, scores, about)
+
+
+def _table(found: Report, name: str, title: str, caption: str = "") -> None:
+    if len(found.tables[name]):
+        exhibits.table(name, title, caption, found.tables[name], about_reports(found))

@@ -1,0 +1,1 @@
+"""Figures, tables and graphs as files: images, LaTeX, TikZ, graph files and the report's page."""

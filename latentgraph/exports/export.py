@@ -1,0 +1,180 @@
+"""Figures, tables and graph files, from the store to a file whose suffix picks the format."""
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from latentgraph.analysis.queries import find_query
+from latentgraph.analysis.queries import query as run_query
+from latentgraph.core import tables
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.layers import LayerChoice
+from latentgraph.core.safe_write import free_path, write_file
+from latentgraph.exports import listing
+from latentgraph.exports.render import (
+    MEDIA_TYPES,
+    PICTURE_FORMATS,
+    TABLE_FORMATS,
+    check_format,
+    paged_pdf,
+    render,
+)
+from latentgraph.exports.tikz import tikz
+from latentgraph.figures import strip, timeline
+from latentgraph.figures.choice import VIEW_FIGURES, Choice
+from latentgraph.figures.drawing.scene import paint
+from latentgraph.figures.drawing.style import Width
+from latentgraph.figures.provenance import Provenance, provenance
+from latentgraph.figures.query_view import GRAPH_HINT, result_view
+from latentgraph.figures.view import View, view
+from latentgraph.store import Address, Store, connect, guard
+from latentgraph.store.base import Params
+from latentgraph.store.runs import load_decoded, load_run, resolve_claim
+
+log = logging.getLogger(__name__)
+
+DRAWN_FORMATS = (*PICTURE_FORMATS, "tex", "tikz")
+SCENES = {"strip": strip.strip_scene, "grid": strip.grid_scene}
+PLOTS = {"timeline": timeline.timeline, "verdict": timeline.verdict}
+
+
+def export(
+    out: str | Path,
+    *,
+    store: Address = None,
+    run: str | Sequence[str] | None = None,
+    claim: str | None = None,
+    layers: LayerChoice | None = None,
+    entity: str | None = None,
+    hops: int = 1,
+    query: str | Path | None = None,
+    params: Params | None = None,
+    figure: str | None = None,
+    result: str | None = None,
+    statements: str | None = None,
+    hide_prior: bool = False,
+    width: Width = "two",
+    theme: str | None = None,
+    force: bool = False,
+) -> Path:
+    """Writes a claim, a query's result or a whole run, or a figure of a report or of `truth`.
+
+    `layers` and `entity` narrow the facts. An HTML page with no `theme` follows its reader's.
+    """
+    format = Path(out).suffix.lower().removeprefix(".")
+    check_format(format, tuple(MEDIA_TYPES), "An export")
+    free_path(out, force)
+    runs = (run,) if isinstance(run, str) else tuple(run or ())
+    choice = Choice(
+        runs, claim, layers, entity, hops, query, params or None, result, statements, hide_prior
+    )
+    if figure in (None, *VIEW_FIGURES):
+        content = _chosen_bytes(choice, store, format, figure, width, theme)
+    else:
+        # The report's libraries take longer to import than a strip takes to draw.
+        from latentgraph.figures.catalogue import catalogue_bytes
+
+        content = catalogue_bytes(str(figure), format, choice, store, width, theme or "light")
+    return write_file(out, content, force)
+
+
+def _chosen_bytes(
+    choice: Choice, store: Address, format: str, figure: str | None, width: Width, theme: str | None
+) -> bytes:
+    choice.allow(figure, "run", "claim", "layers", "entity", "hops", "query", "param", "hide_prior")
+    if choice.claim is not None and choice.query is None:
+        facts = view(choice.claim, store=store, run=choice.one_run, hide_prior=choice.hide_prior)
+    elif choice.query is None and choice.entity is None and format in DRAWN_FORMATS:
+        raise LatentGraphError("Say what to draw: --claim, --entity, --query or --figure.")
+    else:
+        table, about = _result(connect(store), choice)
+        whole = figure is None and choice.layers is None and choice.entity is None
+        if whole and format in TABLE_FORMATS:
+            return render(table, format, about, width)
+        facts = _facts_of(table, about)
+    chosen = facts.select(choice.layers, choice.entity, choice.hops)
+    return export_bytes(chosen, format, figure=figure, width=width, theme=theme)
+
+
+def export_bytes(
+    view: View,
+    format: str,
+    *,
+    figure: str | None = None,
+    width: Width = "two",
+    theme: str | None = None,
+) -> bytes:
+    """With no `figure`, pictures and TikZ show the strip, and the other formats the facts."""
+    check_format(format, tuple(MEDIA_TYPES), "An export")
+    figure = figure or ("strip" if format in DRAWN_FORMATS else "facts")
+    look: dict[str, Any] = {"width": width, "theme": theme or "light"}
+    if figure in SCENES:
+        check_format(format, DRAWN_FORMATS, f"The {figure}")
+        scene = SCENES[figure](view, **look)
+        if scene.pages and format == "pdf":
+            log.info("The %s takes %d pages.", figure, len(scene.pages))
+            return paged_pdf(list(map(paint, scene.pages)), view.about)
+        if scene.pages:
+            log.info(
+                "The %s is %.0f inches tall. A .pdf comes in pages.", figure, scene.height / 72
+            )
+        if format in PICTURE_FORMATS:
+            return render(paint(scene), format, view.about)
+        return tikz(scene, view.about).encode()
+    if figure in PLOTS:
+        return render(PLOTS[figure](view, **look), format, view.about)
+    if figure == "readings" and format == "tex":
+        return listing.readings_latex(view, width).encode()
+    if figure == "readings":
+        return render(listing.readings_table(view), format, view.about)
+    if figure != "facts":
+        raise LatentGraphError(f"A claim has no figure {figure!r}: {', '.join(VIEW_FIGURES)}.")
+    return _facts_file(view, format, width, theme)
+
+
+def _facts_file(view: View, format: str, width: Width, theme: str | None) -> bytes:
+    check_format(format, (*TABLE_FORMATS, "graphml", "gexf", "html"), "The facts")
+    # pyvis and networkx take longer to import than a strip takes to draw.
+    if format == "html":
+        from latentgraph.figures.web.interactive import interactive
+
+        return interactive(view, theme=theme or "auto").encode()
+    if format in ("graphml", "gexf"):
+        from latentgraph.exports.graph_files import gexf, graphml
+
+        return gexf(view) if format == "gexf" else graphml(view)
+    facts = listing.facts_table(view)
+    if format == "json":
+        readings = tables.rows(listing.readings_table(view)) if view.claim else []
+        content = {"about": view.about, "readings": readings, "facts": tables.rows(facts)}
+        return json.dumps(content, ensure_ascii=False, indent=1).encode() + b"\n"
+    shown = facts if format == "csv" else facts[list(listing.PRINTED_COLUMNS)]
+    return render(shown, format, view.about, width)
+
+
+def _result(store: Store, choice: Choice) -> tuple[pd.DataFrame, Provenance]:
+    """A query that does not use `$run` may read any run, so its result names none."""
+    run, claim, query = choice.one_run, choice.claim, choice.query or "facts"
+    params = {**(choice.param or {}), **({"hide_prior": True} if choice.hide_prior else {})}
+    found = find_query(query)
+    table = run_query(query, params, store=store, run=run, claim=claim)
+    asked: Provenance = {"query": query if found.named else found.text, "params": params or None}
+    if not guard.parameters(found.text) & {"run", "claim"}:
+        return table, provenance(None, **asked)
+    settings = load_run(store, run)
+    if claim is None:
+        return table, provenance(settings, **asked)
+    [decoded] = load_decoded(store, settings.name, [resolve_claim(store, settings.name, claim)])
+    return table, provenance(settings, decoded.claim, **asked)
+
+
+def _facts_of(table: pd.DataFrame, about: Provenance) -> View:
+    if found := result_view(table, about):
+        return found
+    raise LatentGraphError(
+        "The result is empty." if table.empty else f"The result holds no facts. {GRAPH_HINT}"
+    )

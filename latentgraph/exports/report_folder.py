@@ -1,0 +1,80 @@
+"""A report as a folder: its tables, its figures and one page that holds them all."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from latentgraph.analysis.report.report import Report, side_by_side
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.safe_write import free_path, write_file
+from latentgraph.exports.render import render
+from latentgraph.exports.report_page import page
+from latentgraph.figures.drawing.style import Width, inches
+from latentgraph.figures.run.comparison import comparison
+from latentgraph.figures.run.overview import FIGURES, TABLES, about_reports
+from latentgraph.figures.run.scores import Reports, listed
+
+PAGE = "report.html"
+PICTURES = ("pdf", "svg")
+DATA = [name for name in Report.__dataclass_fields__ if name not in ("run", "hide_prior", "seed")]
+FILES = [
+    PAGE,
+    *(f"tables/{name}.csv" for name in DATA),
+    *(f"tables/{name}.tex" for name in TABLES),
+    *(f"figures/{name}.{format}" for name in (*FIGURES, "comparison") for format in PICTURES),
+]
+
+
+def write_report(
+    reports: Reports, out: str | Path, *, width: Width = "two", force: bool = False
+) -> Path:
+    """Gives the page's path. Several reports are written as one comparison.
+
+    With `force` an earlier report goes altogether, so none of its figures can pass for a new one.
+    """
+    folder = free_folder(out, width, force)
+    files = dict(_files(listed(reports), width))
+    for name in FILES:
+        if name in files:
+            write_file(folder / name, files[name], force)
+        elif force:
+            (folder / name).unlink(missing_ok=True)
+    return folder / PAGE
+
+
+def free_folder(out: str | Path, width: Width, force: bool) -> Path:
+    """Call it before slow work, so that a refusal comes at once."""
+    inches(width)
+    folder = Path(out).expanduser()
+    for path in (folder, folder / "tables", folder / "figures"):
+        if path.exists() and not path.is_dir():
+            raise LatentGraphError(f"{path} is a file. Write the report to another folder.")
+    for name in FILES:
+        free_path(folder / name, force)
+    return folder
+
+
+def _files(reports: list[Report], width: Width) -> Iterator[tuple[str, bytes]]:
+    about = about_reports(reports)
+    pictures = {}
+    for name, figure in _figures(reports, width):
+        pictures[name] = render(figure, "svg", about)
+        yield f"figures/{name}.svg", pictures[name]
+        yield f"figures/{name}.pdf", render(figure, "pdf", about)
+    for name, table in (side_by_side(reports) if len(reports) > 1 else reports[0].tables).items():
+        if len(table):
+            yield f"tables/{name}.csv", render(table, "csv", about)
+    for name, exhibit in TABLES.items():
+        if any(map(exhibit.applies, reports)):
+            yield f"tables/{name}.tex", render(exhibit.draw(reports), "tex", about)
+    yield PAGE, page(reports, pictures).encode()
+
+
+def _figures(reports: list[Report], width: Width) -> Iterator[tuple[str, Figure]]:
+    if len(reports) != 1:
+        yield "comparison", comparison(reports, width=width)
+        return
+    for name, exhibit in FIGURES.items():
+        if exhibit.applies(reports[0]):
+            yield name, exhibit.draw(reports[0], width=width)

@@ -1,0 +1,81 @@
+"""A run's claims: their answers, and the clusters of how their graphs evolve."""
+
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from latentgraph.analysis.report.metrics import ANSWERS, CLASSES
+from latentgraph.analysis.report.report import Report
+from latentgraph.figures.drawing.style import LARGE, Width, canvas, inches
+from latentgraph.figures.run.by_layer import legend, series, unit_axis, whole_ticks
+
+CURVES = {
+    "similarity": "Similarity to the previous layer",
+    "readable": "Readable",
+    "related": "About the claim",
+    "leaking": "Leaking",
+}
+MOST_VECTOR_POINTS = 2000
+
+
+def confusion(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    """The paper's Appendix D. Shares and shades are of each gold label's claims."""
+    counts = report.confusion.pivot(index="gold", columns="answer", values="claims")
+    counts = counts.loc[list(CLASSES), list(ANSWERS)]
+    shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
+    with canvas(width, 2.0, theme) as figure:
+        ax = figure.subplots()
+        look = figure.theme
+        shades = LinearSegmentedColormap.from_list("shares", [look.panel, look.colours[0]])
+        ax.imshow(shares, vmin=0, vmax=1, cmap=shades, interpolation="none")
+        for row, gold in enumerate(CLASSES):
+            for column, answer in enumerate(ANSWERS):
+                share = shares.loc[gold, answer]
+                text = f"{counts.loc[gold, answer]:,}\n{share:.0%}"
+                colour = look.paper if share > 0.7 else look.ink
+                ax.text(column, row, text, ha="center", va="center", color=colour, size=LARGE)
+        ax.set_xticks(range(len(ANSWERS)), ANSWERS)
+        ax.set_yticks(range(len(CLASSES)), CLASSES)
+        ax.set(xlabel="Answer", ylabel="Gold label")
+        ax.spines[:].set_visible(False)
+        ax.tick_params(length=0)
+    return figure
+
+
+def claim_map(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    claims = report.claims
+    many = len(claims) > MOST_VECTOR_POINTS
+    size = min(16, max(2, 4000 / len(claims)))
+    with canvas(width, min(inches(width), 3.4), theme) as figure:
+        ax = figure.subplots()
+        for cluster, rows in claims.groupby("cluster"):
+            look = series(figure.theme, cluster, linestyle="-")
+            ax.scatter(rows.x, rows.y, size, alpha=0.7, linewidths=0, rasterized=many, **look)
+            ax.scatter([], [], 16, label=_label(cluster, len(rows)), linewidths=0, **look)
+        typical = claims[claims["typical"]]
+        ink = figure.theme.ink
+        ax.scatter(typical.x, typical.y, 55, "none", edgecolors=ink, lw=0.6, label="Typical")
+        ax.set(xlabel="First principal component", ylabel="Second principal component")
+        ax.set_aspect("equal", "datalim")
+        legend(figure, ax, narrow=2, wide=4)
+    return figure
+
+
+def claim_curves(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    sizes = report.claim_clusters.set_index("cluster")["claims"]
+    with canvas(width, 3.3, theme) as figure:
+        axes = figure.subplots(2, 2, sharex=True, sharey=True)
+        for ax, (name, title) in zip(axes.flat, CURVES.items(), strict=True):
+            for cluster, rows in report.cluster_curves.groupby("cluster"):
+                look = series(figure.theme, cluster, markersize=2, linewidth=0.9)
+                ax.plot(rows["layer"], rows[name], label=_label(cluster, sizes[cluster]), **look)
+            ax.set_title(title if inches(width) > 4 else title.split(" to ")[0])
+            unit_axis(ax)
+            whole_ticks(ax)
+        for ax in axes[-1]:
+            ax.set_xlabel("Layer")
+        legend(figure, axes[0, 0], narrow=2, wide=4)
+    return figure
+
+
+def _label(cluster: int, claims: int) -> str:
+    return f"Cluster {cluster} (n = {claims:,})"

@@ -1,0 +1,196 @@
+"""A run's measures by layer. Under each stands the number of claims behind every layer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from latentgraph.analysis.measures.faithfulness import KINDS
+from latentgraph.analysis.report.report import Report
+from latentgraph.figures.drawing.style import DASHES, MARKERS, Drawing, Theme, Width, canvas, inches
+
+ECHO = {
+    "echo": "Echo of the claim",
+    "prior": "Decoder's prior",
+    "new": "New, about the claim",
+    "unrelated": "Unrelated",
+}
+HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
+
+
+def similarity(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    """The paper's Figure 8."""
+    curve = measure(report, "similarity")
+    with _panels(curve, "Similarity to the previous layer", width, theme) as (figure, ax):
+        colours = figure.theme
+        band(ax, curve["layer"], curve, colours.muted)
+        ax.plot(curve["layer"], curve["value"], color=colours.muted, linewidth=0.7)
+        for cluster, rows in report.layers.groupby("cluster"):
+            look = series(colours, cluster, linestyle="none", markersize=4)
+            ax.plot(rows["layer"], rows["similarity"], label=f"Cluster {cluster}", **look)
+        for place, edge in enumerate(_edges(report)):
+            label = "_" if place else "Stable transition"
+            ax.axvline(edge, color=colours.muted, linewidth=0.8, linestyle=":", label=label)
+        legend(figure, ax, narrow=3, wide=8)
+    return figure
+
+
+def readability(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    names = {"readable": "Readable", "related": "About the claim", "leaking": "Leaking"}
+    with _panels(measure(report, "readable"), "Share of readings", width, theme) as (figure, ax):
+        _lines(ax, report, names, figure.theme)
+        legend(figure, ax, narrow=3, wide=3)
+    return figure
+
+
+def faithfulness(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    names = {"identification": "Identification", "identification_new": "Without echo"}
+    counted = measure(report, "identification")
+    with _panels(counted, "Readings matched to their claim", width, theme) as (figure, ax):
+        _lines(ax, report, names, figure.theme)
+        chance = report.summary.set_index("measure").loc["chance", "value"]
+        ax.axhline(chance, color=figure.theme.ink, linewidth=0.7, label="Chance")
+        for value in report.controls.query("kind == 'random'")["identification"]:
+            ax.axhline(value, color=figure.theme.colours[3], linestyle=":", label="Random vector")
+        legend(figure, ax, narrow=2, wide=4)
+    return figure
+
+
+def echo(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    with _panels(measure(report, "echo"), "Share of a reading's facts", width, theme) as panels:
+        figure, ax = panels
+        blue, orange, _, _, purple, _ = figure.theme.colours
+        colours = dict(zip(KINDS, (orange, purple, blue, figure.theme.faint), strict=True))
+        shares = report.layers.set_index("layer")[list(KINDS)].dropna(axis=1, how="all")
+        stack(ax, shares.rename(columns=ECHO), [colours[kind] for kind in shares], figure.theme)
+        legend(figure, ax, narrow=2, wide=4)
+    return figure
+
+
+def attention(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    """The paper's Appendix H, by the parts of each prompt."""
+    labels = {"source": "Attending block", "target": "Patched layer"}
+    prompts = report.attention.groupby("prompt")
+    with canvas(width, 1.9 * len(prompts), theme) as figure:
+        panels = figure.subfigures(len(prompts), squeeze=False).flat
+        for panel, (prompt, rows) in zip(panels, prompts, strict=True):
+            ax = panel.subplots()
+            shares = rows.pivot(index="layer", columns="part", values="share")
+            shares = shares[rows["part"].unique()]
+            colours = [series(figure.theme, n)["color"] for n in range(shares.shape[1])]
+            stack(ax, shares, colours, figure.theme)
+            fewest, most = rows["claims"].agg(["min", "max"])
+            claims = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+            ax.set_title(f"{prompt.capitalize()} prompt (claims: {claims})")
+            ax.set(xlabel=labels[prompt], ylabel="Last token's attention")
+            whole_ticks(ax)
+            panel.legend(loc="outside right center", reverse=True, handlelength=1.2)
+    return figure
+
+
+def matrix(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    """The paper's Appendix I."""
+    cells = report.matrix.pivot(index="layer", columns="other", values="similarity")
+    counts = report.matrix.query("layer == other")["claims"]
+    with canvas(width, min(inches(width), 4.6) * 0.97, theme, "compressed") as figure:
+        ax, below = figure.subplots(2, sharex=True, height_ratios=(8, 1))
+        image = ax.imshow(cells, vmin=0, vmax=1, origin="lower", interpolation="none")
+        ax.set(ylabel="Layer of G", facecolor=figure.theme.faint)
+        below.set_box_aspect(1 / 8)
+        _counts(below, pd.Series(range(len(cells))), counts, figure.theme)
+        below.set_xlabel("Layer of G′")
+        places = range(0, len(cells), -(-len(cells) // 9))
+        for axis in (ax.yaxis, below.xaxis):
+            axis.set_ticks(places, cells.index[places])
+        ax.set_xlim(-0.5, len(cells) - 0.5)
+        figure.colorbar(image, ax=ax, label="sim(G, G′); grey where no claim has both", aspect=28)
+    return figure
+
+
+def measure(report: Report, name: str) -> pd.DataFrame:
+    return report.curves[report.curves["measure"] == name]
+
+
+def series(theme: Theme, number: int, **more: Any) -> dict[str, Any]:
+    """Past the sixth, colours repeat with other markers."""
+    turn, place = divmod(number, len(theme.colours))
+    marker = MARKERS[(place + turn) % len(MARKERS)]
+    return {"color": theme.colours[place], "marker": marker, "linestyle": DASHES[place]} | more
+
+
+def band(ax: Axes, x: pd.Series, curve: pd.DataFrame, colour: str) -> None:
+    ax.fill_between(x, curve["low"], curve["high"], color=colour, alpha=0.16, linewidth=0)
+
+
+def stack(ax: Axes, shares: pd.DataFrame, colours: list[str], theme: Theme) -> None:
+    bottom = np.zeros(len(shares))
+    for place, (name, values) in enumerate(shares.fillna(0).items()):
+        look: dict[str, Any] = {
+            "hatch": HATCHES[sum(divmod(place, len(HATCHES))) % len(HATCHES)],
+            "hatchcolor": theme.paper,
+        }
+        look |= {"color": colours[place], "hatch_linewidth": 0.4, "label": name}
+        ax.bar(shares.index, values, _bar_width(shares.index), bottom, **look)
+        bottom = bottom + values.to_numpy()
+    ax.set_ylim(0, 1)
+    ax.margins(x=0.01)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def legend(figure: Figure, ax: Axes, narrow: int, wide: int) -> None:
+    columns = wide if figure.get_figwidth() > 5.5 else narrow
+    handles, labels = ax.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1.2)
+
+
+def unit_axis(ax: Axes) -> None:
+    ax.set_ylim(-0.03, 1.03)
+    ax.grid(axis="y")
+
+
+def whole_ticks(ax: Axes) -> None:
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 4, 8], integer=True, min_n_ticks=1))
+
+
+@contextmanager
+def _panels(
+    counted: pd.DataFrame, label: str, width: Width, theme: str
+) -> Iterator[tuple[Drawing, Axes]]:
+    with canvas(width, 2.7, theme) as figure:
+        ax, below = figure.subplots(2, sharex=True, height_ratios=(5, 1))
+        ax.set_ylabel(label)
+        unit_axis(ax)
+        _counts(below, counted["layer"], counted["claims"], figure.theme)
+        yield figure, ax
+
+
+def _counts(ax: Axes, layers: pd.Series, claims: pd.Series, theme: Theme) -> None:
+    ax.bar(layers, claims, _bar_width(layers), color=theme.muted, alpha=0.45)
+    ax.set(xlabel="Layer", ylabel="Claims", yticks=[0, claims.max()])
+    ax.margins(x=0.01)
+    whole_ticks(ax)
+
+
+def _lines(ax: Axes, report: Report, names: dict[str, str], theme: Theme) -> None:
+    for number, (name, label) in enumerate(names.items()):
+        curve, look = measure(report, name), series(theme, number)
+        if curve["claims"].any():
+            band(ax, curve["layer"], curve, look["color"])
+            ax.plot(curve["layer"], curve["value"], label=label, **look)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _edges(report: Report) -> list[float]:
+    """Halfway between each stable transition's layer and the layer before."""
+    found, layers = report.transitions, report.layers["layer"]
+    stable = found[(found["basis"] == "cluster") & found["stable"]]
+    return (layers - layers.diff() / 2)[layers.isin(stable["layer"])].tolist()
+
+
+def _bar_width(layers: pd.Series | pd.Index) -> float:
+    return 0.85 * min(np.diff(layers), default=1)

@@ -1,0 +1,69 @@
+"""Tables for a paper, of one run or several."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from latentgraph.analysis.report.report import Report
+
+Reports = Report | Sequence[Report]
+
+BY_CLASS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+VERDICTS = {
+    (metric, label): (title, heading)
+    for metric, title in BY_CLASS.items()
+    for label, heading in {"true": "true", "false": "false", "weighted": "avg"}.items()
+} | {
+    ("roc_auc", "labels"): ("ROC AUC", "label"),
+    ("roc_auc", "probability"): ("ROC AUC", "prob."),
+    ("accuracy", "all"): ("", "Acc."),
+}
+TRUST = {
+    "readable": ("Readings", "readable"),
+    "related": ("Readings", "related"),
+    "leaking": ("Readings", "leaking"),
+    "identification": ("Identification", "all words"),
+    "identification_new": ("Identification", "no echo"),
+    "chance": ("Identification", "chance"),
+    "echo": ("Facts", "echo"),
+    "prior": ("Facts", "prior"),
+    "new": ("Facts", "new"),
+}
+
+
+def metrics(reports: Reports) -> pd.DataFrame:
+    """The paper's Table 1, with each run's baseline under it."""
+    return _table([row for report in listed(reports) for row in _verdicts(report)])
+
+
+def trust(reports: Reports) -> pd.DataFrame:
+    return _table([_trust(report) for report in listed(reports)])
+
+
+def listed(reports: Reports) -> list[Report]:
+    return [reports] if isinstance(reports, Report) else list(reports)
+
+
+def _verdicts(report: Report) -> list[dict]:
+    found = report.metrics.set_index(["metric", "label"])
+    row, baseline = (
+        {("", "Run"): title}
+        | {heading: found[column].get(name, float("nan")) for name, heading in VERDICTS.items()}
+        for title, column in [(report.run.name, "value"), ("(baseline)", "baseline")]
+    )
+    for label in ("true", "false"):
+        mean, sd = (found[column].get(("self_consistency", label)) for column in ("value", "sd"))
+        parts = [f"{value:.2f}" for value in (mean, sd) if pd.notna(value)]
+        row["Self-consistency", label] = " ± ".join(parts) or None
+    return [row, baseline] if found["baseline"].count() else [row]
+
+
+def _trust(report: Report) -> dict:
+    found = report.summary.set_index("measure")["value"]
+    row = {("", "Run"): report.run.name, ("", "Claims"): len(report.claims)}
+    return row | {heading: found[name] for name, heading in TRUST.items()}
+
+
+def _table(rows: list[dict]) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    return table.set_axis(pd.MultiIndex.from_tuples(table.columns), axis=1)

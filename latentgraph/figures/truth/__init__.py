@@ -1,0 +1,1 @@
+"""Figures of traces, probes and steering."""

@@ -1,0 +1,1 @@
+"""Claim files, tables of readings and dumps."""

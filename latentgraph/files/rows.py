@@ -1,0 +1,262 @@
+"""A file of any supported format as numbered rows, for claims and imported readings alike."""
+
+import csv
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from latentgraph.core.errors import LatentGraphError
+
+MOST_BYTES = 256 << 20
+MOST_ROWS = 2_000_000
+MOST_TITLE_ROWS = 20
+DELIMITERS = ",\t;|"
+SPACE = re.compile(r"\s*")
+
+Cells = tuple[int, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # the line of a text file or row of a sheet; else the record, from 1
+    values: dict[str, Any]  # by `column_key`; a table without a header has columns "1", "2", ...
+
+
+def read_rows(path: Path, headers: Sequence[str]) -> Iterator[Row]:
+    """The rows that hold anything. A table's header is its first row with one of `headers`.
+
+    A line of plain text, or a string in a JSON list, is a row with the one column "1".
+    """
+    with reading(path):
+        _check_size(path, path.stat().st_size)
+        rows = _read(path, {column_key(name) for name in headers})
+        yield from islice(rows, MOST_ROWS)
+        if next(rows, None):
+            raise LatentGraphError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
+
+
+def column_key(name: Any) -> str:
+    """`Claim ID`, `claim_id` and `claimId` are one column."""
+    return re.sub(r"[\s_-]+", "", str(name)).casefold()
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or value != value or (isinstance(value, str) and not value.strip())
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise LatentGraphError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise LatentGraphError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def at_row(path: Path, number: int) -> Iterator[None]:
+    """Puts the file and row before the message of an error."""
+    try:
+        yield
+    except LatentGraphError as error:
+        raise LatentGraphError(f"{path}, row {number}: {error}") from None
+
+
+def _read(path: Path, headers: set[str]) -> Iterator[Row]:
+    match path.suffix.lower():
+        case ".json" | ".jsonl" | ".ndjson":
+            return _objects(path, _json(path))
+        case ".parquet":
+            return _objects(path, _parquet(path))
+        case ".xlsx" | ".xlsm":
+            return _table(path, _workbook(path, headers), headers)
+        case ".csv" | ".tsv" | ".tab":
+            return _table(path, _delimited(path, headers), headers)
+        case ".txt" | ".text" | "":
+            return _objects(path, _lines(path))
+    raise LatentGraphError(
+        f"{path}: cannot read {path.suffix} files. Use .csv, .tsv, .json, .jsonl, .parquet, .xlsx "
+        "or .txt."
+    )
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise LatentGraphError(f"{path} holds more than {MOST_BYTES >> 20} MiB. Split it.")
+
+
+def _text(path: Path) -> str:
+    with path.open(encoding="utf-8-sig") as file:
+        text = file.read(MOST_BYTES + 1)  # a pipe has no size to check beforehand
+    _check_size(path, len(text))
+    return text
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(io.StringIO(_text(path)), start=1):
+        if "\t" in line.strip() or line.lstrip().startswith('{"'):
+            raise LatentGraphError(
+                f"{path}, row {number}: this looks like a table, not a claim a line. "
+                "Name the file .tsv or .jsonl, or remove the tab."
+            )
+        yield number, line
+
+
+def _json(path: Path) -> Iterator[tuple[int, Any]]:
+    """JSON Lines, a list of rows, or an object around one list of rows."""
+    text, decoder = _text(path), json.JSONDecoder(parse_float=str)
+    line, counted = 1, 0
+    position = first = _skip_space(text, 0)
+    while position < len(text):
+        line, counted = line + text.count("\n", counted, position), position
+        try:
+            value, end = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", "a value is too long or too deeply nested")
+            number = getattr(error, "lineno", line)
+            raise LatentGraphError(f"{path}, row {number}: not valid JSON: {cause}.") from error
+        position = _skip_space(text, end)
+        listed = _listed(value) if counted == first and position == len(text) else None
+        yield from [(line, value)] if listed is None else enumerate(listed, start=1)
+
+
+def _skip_space(text: str, position: int) -> int:
+    found = SPACE.match(text, position)
+    return found.end() if found else position
+
+
+def _listed(document: Any) -> list[Any] | None:
+    if isinstance(document, dict):
+        wrappers = ("claims", "data", "rows", "records", "items", "readings")
+        lists = (document.get(name) for name in wrappers)
+        return next((rows for rows in lists if isinstance(rows, list)), None)
+    return document if isinstance(document, list) else None
+
+
+def _parquet(path: Path) -> Iterator[tuple[int, Any]]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            _check_size(path, sum(group.total_byte_size for group in groups))
+            batches = (batch.to_pylist() for batch in file.iter_batches(batch_size=256))
+            yield from enumerate(chain.from_iterable(batches), start=1)
+    except pa.ArrowException as error:
+        raise LatentGraphError(f"{path} is not a readable Parquet file: {error}") from error
+
+
+def _workbook(path: Path, headers: set[str]) -> Iterator[Cells]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(path, sum(member.file_size for member in archive.infolist()))
+        with path.open("rb") as file:
+            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+            for sheet in sheets:
+                sheet.reset_dimensions()  # some writers state a wrong size, which would hide rows
+            yield from enumerate(_sheet(path, sheets, headers).values, start=1)
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
+        raise LatentGraphError(f"{path} is not a readable Excel workbook: {error}") from error
+
+
+def _sheet(path: Path, sheets: list[Any], headers: set[str]) -> Any:
+    tops = {sheet: list(islice(sheet.values, MOST_TITLE_ROWS + 1)) for sheet in sheets}
+    found = [sheet for sheet in sheets if any(_is_header(row, headers) for row in tops[sheet])]
+    found = found or [sheet for sheet in sheets if any(map(any, tops[sheet]))] or sheets[:1]
+    if len(found) > 1:
+        titles = ", ".join(sheet.title for sheet in found)
+        raise LatentGraphError(f"{path} has several tables ({titles}). Save one sheet by itself.")
+    return found[0]
+
+
+def _delimited(path: Path, headers: set[str]) -> Iterator[Cells]:
+    text = _text(path)
+    delimiter = _delimiter(path, text, headers)
+    # A TSV file is often written with no quoting at all, and a claim may open with a quote.
+    unquoted = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"(?:[^"]|"")*+"(?![\t\n]|\Z)', text)
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise LatentGraphError(
+            f"{path}, row {number}: {error}. Check the quotes: one inside a cell is written twice."
+        ) from error
+
+
+def _delimiter(path: Path, text: str, headers: set[str]) -> str:
+    """The one that parts the header; else the one that every row has; else the suffix's own."""
+    usual = "," if path.suffix.lower() == ".csv" else "\t"
+    lines = [line for line in text[:100_000].split("\n") if line.strip()][: MOST_TITLE_ROWS + 1]
+    candidates = sorted(DELIMITERS, key=lambda delimiter: delimiter != usual)
+    for line in lines:
+        for delimiter in candidates:
+            cells = [cell.strip(' "') for cell in line.split(delimiter)]
+            if len(cells) > 1 and _is_header(cells, headers):
+                return delimiter
+    if any(_is_header([line.strip(' "')], headers) for line in lines):
+        return usual
+    return next((sign for sign in ("\t", ";") if all(sign in line for line in lines)), usual)
+
+
+def _is_header(cells: Sequence[Any], headers: set[str]) -> bool:
+    return any(isinstance(cell, str) and column_key(cell) in headers for cell in cells)
+
+
+def _table(path: Path, lines: Iterable[Cells], headers: set[str]) -> Iterator[Row]:
+    filled = (line for line in lines if not all(map(is_blank, line[1])))
+    top = list(islice(filled, MOST_TITLE_ROWS + 1))
+    found = [at for at, (_, cells) in enumerate(top) if _is_header(cells, headers)]
+    if not found:
+        for number, cells in chain(top, filled):
+            yield Row(number, {str(at): cell for at, cell in enumerate(cells, start=1)})
+        return
+    at = max(found, key=lambda at: sum(not is_blank(cell) for cell in top[at][1]))
+    number, header = top[at]
+    columns = ["" if is_blank(cell) else column_key(cell) for cell in header]
+    _check_distinct(path, number, [column for column in columns if column])
+    for number, cells in chain(top[at + 1 :], filled):
+        if not all(map(is_blank, cells[len(columns) :])):
+            raise LatentGraphError(
+                f"{path}, row {number}: more cells than the header's {len(columns)}. "
+                "Put quotes around a cell that holds the separator."
+            )
+        if column_key(cells[0]) == "total":
+            raise LatentGraphError(f"{path}, row {number}: this is a row of totals. Remove it.")
+        if list(cells) != list(header):  # files joined end to end repeat it
+            yield Row(number, dict.fromkeys(columns) | dict(zip(columns, cells, strict=False)))
+
+
+def _objects(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[Row]:
+    for number, record in records:
+        if isinstance(record, dict):
+            columns = [column_key(name) for name in record]
+            _check_distinct(path, number, columns)
+            if not all(map(is_blank, record.values())):
+                yield Row(number, dict(zip(columns, record.values(), strict=True)))
+        elif not is_blank(record):
+            yield Row(number, {"1": record})
+
+
+def _check_distinct(path: Path, number: int, columns: list[str]) -> None:
+    if len(set(columns)) < len(columns):
+        raise LatentGraphError(f"{path}, row {number}: two columns have one name. Rename one.")

@@ -1,0 +1,1 @@
+"""Ways to turn a claim's hidden states into one reading for each layer."""

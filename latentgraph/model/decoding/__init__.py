@@ -1,0 +1,1 @@
+"""Greedy decoding of many patched prompts at once. Read decoder.py first."""

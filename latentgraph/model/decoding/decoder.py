@@ -1,0 +1,151 @@
+"""Greedy decoding of many prompts at once.
+
+Rows join as cohorts while memory allows, every step advances all of them by one token, and a
+finished row leaves at once and makes room for those that wait.
+"""
+
+import logging
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+
+import torch
+from torch import Tensor
+
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.model.decoding.cohort import Cohort, Row
+from latentgraph.model.decoding.shared import SharedCohort
+from latentgraph.model.decoding.stock import StockCohort
+from latentgraph.model.memory import batch_rows, usual_rows
+from latentgraph.model.model import Model
+from latentgraph.model.states import intercept
+
+log = logging.getLogger(__name__)
+
+
+@torch.inference_mode()
+def decode(
+    model: Model,
+    rows: Iterable[Row],
+    new_tokens: int,
+    stop: Collection[int],
+    watch: Sequence[int] = (),
+    batch: int | None = None,
+) -> Iterator[Row]:
+    """Yields each row once it has written a `stop` token (not kept) or `new_tokens` tokens."""
+    rows = _made(rows)
+    waiting: deque[Row] = deque()
+    cohorts: list[Cohort] = []
+    batch = batch or batch_rows(model, new_tokens)
+    while True:
+        joining = []
+        free = batch - sum(usual_rows(c.room, c.width, new_tokens) for c in cohorts)
+        # Each cohort costs some calls of its own in every block, so rows wait for company.
+        if free >= batch / 2:
+            joining = _admit(chain(_drained(waiting), rows), free, new_tokens)
+        active = [row for cohort in cohorts for row in cohort.rows] + joining
+        if not active:
+            return
+        try:
+            cohorts += form_cohorts(model, joining, new_tokens)
+            done = _step(cohorts, stop, watch)
+            cohorts = [cohort for cohort in cohorts if _stays(cohort, done)]
+        except torch.OutOfMemoryError:
+            batch, cohorts = _halved(len(active)), []
+            for row in reversed(active):
+                row.written, row.watched, row.cut_off = [], {}, False
+                waiting.appendleft(row)
+            continue
+        yield from (row for row in active if row in done)
+
+
+@torch.inference_mode()
+def capture(model: Model, row: Row, layers: Sequence[int]) -> Tensor:
+    """The states of a row's own tokens: [layers, tokens, hidden]."""
+    [cohort] = form_cohorts(model, [row], new_tokens=0)
+    states = {}
+    with intercept(model.blocks, layers, lambda layer, seen: states.update({layer: seen[0]})):
+        cohort.step([cohort])
+    return torch.stack([states[layer].to(model.device) for layer in layers])
+
+
+def form_cohorts(model: Model, rows: list[Row], new_tokens: int) -> list[Cohort]:
+    groups = defaultdict(list)
+    for row in rows:
+        length = len(row.prefix) + len(row.tokens) + new_tokens
+        if length > model.context:
+            raise LatentGraphError(
+                f"The prompt and its new tokens come to {length} tokens, and {model.name} takes "
+                f"{model.context}. Shorten the prompts or lower --max-new-tokens."
+            )
+        shares = model.shares_prefix and length <= model.plain_span
+        groups[row.prefix, None if shares else len(row.tokens)].append(row)
+    return [
+        (StockCohort if width else SharedCohort)(model, group, new_tokens)
+        for (_, width), group in groups.items()
+    ]
+
+
+def _made(rows: Iterable[Row]) -> Iterator[Row]:
+    """Making a row may run the model, and its maker cannot go on after an error."""
+    try:
+        yield from rows
+    except torch.OutOfMemoryError as error:
+        raise LatentGraphError("Too little memory to start more rows. Lower --batch.") from error
+
+
+def _drained(waiting: deque[Row]) -> Iterator[Row]:
+    while waiting:
+        yield waiting.popleft()
+
+
+def _admit(rows: Iterator[Row], free: float, new_tokens: int) -> list[Row]:
+    """Takes rows until they fill `free`. Each is padded to the widest that has its prefix."""
+    joining, groups = [], defaultdict[tuple, tuple[int, int]](lambda: (0, 0))
+    for row in rows:
+        joining.append(row)
+        count, width = groups[row.prefix]
+        groups[row.prefix] = count + 1, max(width, len(row.tokens))
+        if sum(usual_rows(*group, new_tokens) for group in groups.values()) >= free:
+            break
+    return joining
+
+
+def _step(cohorts: list[Cohort], stop: Collection[int], watch: Sequence[int]) -> set[Row]:
+    """Writes one token in every row, and returns the rows that are finished."""
+    done = set()
+    for kind in {type(cohort) for cohort in cohorts}:
+        group = [cohort for cohort in cohorts if type(cohort) is kind]
+        rows = [row for cohort in group for row in cohort.rows]
+        logits = kind.step(group)
+        watched = logits[:, list(watch)].tolist()
+        for row, token, seen in zip(rows, _best(logits), watched, strict=True):
+            if token in watch:
+                row.watched[len(row.written)] = seen
+            if token not in stop:
+                row.written.append(token)
+                row.cut_off = len(row.written) == group[0].new_tokens
+            if token in stop or row.cut_off:
+                done.add(row)
+    return done
+
+
+def _best(logits: Tensor) -> list[int]:
+    top, tokens = logits.max(-1)
+    if not top.isfinite().all():
+        raise LatentGraphError("The model's numbers overflowed. Use --dtype float32 or bfloat16.")
+    return tokens.tolist()
+
+
+def _stays(cohort: Cohort, done: set[Row]) -> bool:
+    staying = [index for index, row in enumerate(cohort.rows) if row not in done]
+    if 0 < len(staying) < len(cohort.rows):
+        cohort.keep(staying)
+    return bool(staying)
+
+
+def _halved(batch: int) -> int:
+    if batch == 1:
+        raise LatentGraphError("Too little memory to decode even one row. Use a smaller model.")
+    log.warning("Out of memory with %d rows at a time; going on with %d.", batch, batch // 2)
+    return batch // 2

@@ -1,0 +1,55 @@
+"""Cohorts on transformers' own cache, for what `shared` cannot run: each row copies the prefix."""
+
+import copy
+import inspect
+from collections.abc import Sequence
+from typing import Any, Self
+
+import torch
+from torch import Tensor
+
+from latentgraph.model.decoding.cohort import Cohort, Row, patched
+from latentgraph.model.model import Model
+
+
+class StockCohort(Cohort):
+    """Its rows have one length: padding after the prefix would shift windows and recurrences."""
+
+    def __init__(self, model: Model, rows: list[Row], new_tokens: int) -> None:
+        super().__init__(model, rows, new_tokens)
+        parameters = inspect.signature(model.network.forward).parameters
+        self.cache_name = "cache" if "cache" in parameters else "past_key_values"  # since 5.27
+        self.options = {"logits_to_keep": 1} if "logits_to_keep" in parameters else {}
+        self.takes_positions = "position_ids" in parameters
+        self.cache = None
+        if rows[0].prefix:
+            self.cache = copy.deepcopy(self.prefix_cache())
+            self.cache.reorder_cache(torch.zeros(len(rows), dtype=torch.long))
+
+    @classmethod
+    def step(cls, cohorts: Sequence[Self]) -> Tensor:
+        return torch.cat([cohort.forward().logits[:, -1] for cohort in cohorts])
+
+    def forward(self, **options: Any) -> Any:
+        tokens, start = self.next_tokens(), len(self.rows[0].prefix) + self.length
+        with patched([self]):
+            output = self._call(tokens, start, self.cache, **options)
+        self.cache = output[self.cache_name]
+        self.length += len(tokens[0])
+        return output
+
+    def keep(self, indices: list[int]) -> None:
+        assert self.cache is not None
+        self.cache.reorder_cache(torch.tensor(indices))
+        self.rows, self.room = [self.rows[index] for index in indices], len(indices)
+
+    def encode_prefix(self, tokens: tuple[int, ...]) -> Any:
+        return self._call([list(tokens)], 0, None)[self.cache_name]
+
+    def _call(self, tokens: list[list[int]], start: int, cache: Any, **options: Any) -> Any:
+        ids = torch.tensor(tokens, device=self.model.device)
+        options |= self.options | {self.cache_name: cache}
+        if self.takes_positions:  # as `generate` does: left alone, some models count from 0 again
+            positions = torch.arange(start, start + ids.shape[1], device=ids.device)
+            options["position_ids"] = positions.repeat(len(ids), 1)
+        return self.model.network(ids, use_cache=True, **options)

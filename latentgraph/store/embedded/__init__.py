@@ -1,0 +1,1 @@
+"""The store in a folder, and all that is particular to its engine, ArcadeDB."""

@@ -1,0 +1,128 @@
+"""ArcadeDB inside this process: starting its JVM, and carrying values in and out."""
+
+import json
+import tempfile
+import threading
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.store.base import Params, as_json, edge, node
+
+FLAGS = [
+    "-Darcadedb.txWalFlush=2",  # no fsync at a commit otherwise
+    "-Darcadedb.opencypher.loadCsv.allowFileUrls=false",
+    "-Darcadedb.opencypher.loadCsv.allowRemoteUrls=false",
+    f"-Djava.util.logging.config.file={Path(__file__).with_name('logging.properties')}",
+    f"-XX:ErrorFile={Path(tempfile.gettempdir(), 'latentgraph-jvm-%p.log')}",
+    "-Xrs",  # leaves Ctrl-C to Python, whose waits would not wake otherwise
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    "-XX:+UseCompactObjectHeaders",
+    "-Xms128m",
+    "-Xss8m",  # caps Python's main thread too, and OpenBLAS crashes with the usual 1 MB
+    "--enable-native-access=ALL-UNNAMED",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "--add-opens=java.base/java.nio.channels.spi=ALL-UNNAMED",
+    "--add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED",
+]
+TAG = "\u0001"  # marks, in the engine's batches, a value that JSON cannot carry
+_starting = threading.Lock()
+
+
+def java(name: str) -> Any:
+    with _starting:
+        return _start().JClass(name)
+
+
+@cache
+def _start() -> Any:
+    try:
+        import jpype
+        from arcadedb_embedded.jvm import get_bundled_jre_lib_path, get_jar_path
+    except ImportError as error:
+        raise LatentGraphError(
+            "The embedded store's engine, arcadedb-embedded, is not installed, and some platforms "
+            "have none. Use Neo4j: --store neo4j://HOST:7687."
+        ) from error
+    # The package's own start_jvm adds a module that warns on standard error at every start.
+    jars = sorted(Path(get_jar_path()).glob("*.jar"))
+    try:
+        jpype.startJVM(get_bundled_jre_lib_path(), *FLAGS, classpath=jars, interrupt=False)
+    except OSError as error:
+        raise LatentGraphError(
+            f"The embedded store cannot start ({error}). Use Neo4j: --store neo4j://HOST:7687."
+        ) from error
+    if threading.current_thread() is not threading.main_thread():
+        # The JVM would wait for this thread at exit, even after the thread has ended.
+        thread = jpype.JClass("java.lang.Thread")
+        thread.detach()
+        thread.attachAsDaemon()
+    return jpype
+
+
+def parameters(params: Params | None) -> Any:
+    """One crossing into Java for all values; a crossing for each took most of a write's time."""
+    return _gson().fromJson(as_json(params), java("java.util.HashMap").class_)
+
+
+@cache
+def _gson() -> Any:
+    numbers = java("com.google.gson.ToNumberPolicy").LONG_OR_DOUBLE
+    return java("com.google.gson.GsonBuilder")().setObjectToNumberStrategy(numbers).create()
+
+
+def rows(result: Any) -> Iterator[dict[str, Any]]:
+    batches = java("com.arcadedb.python.TypedRows")
+    done = False
+    while not done:
+        text, objects, done = batches.nextRows(result, 2000)
+        yield from _decode(str(text), objects)
+
+
+def _decode(text: str, objects: Any) -> list[dict[str, Any]]:
+    def restore(value: dict[str, Any]) -> Any:
+        if TAG not in value:
+            return value
+        kind, payload = value[TAG]
+        return _plain(objects[payload]) if kind == "x" else payload
+
+    return json.loads(text, object_hook=restore)
+
+
+def _plain(value: Any) -> Any:
+    from arcadedb_embedded.type_conversion import convert_java_to_python
+
+    if isinstance(value, java("com.arcadedb.graph.Vertex")):
+        return node([str(value.getTypeName())], _plain(value.toMap(False)))
+    if isinstance(value, java("com.arcadedb.graph.Edge")):
+        return edge(str(value.getTypeName()), _plain(value.toMap(False)))
+    if isinstance(value, java("com.arcadedb.query.opencypher.traversal.TraversalPath")):
+        return _plain(value.toAlternatingList())
+    if isinstance(value, java("java.util.Map")):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, java("java.util.Collection")):
+        return [_plain(item) for item in value]
+    converted = convert_java_to_python(value)
+    return converted if isinstance(converted, bool | int | float | None) else str(converted)
+
+
+def columns(database: Any, cypher: str, first_row: Params) -> list[str]:
+    """From the parsed query, since an empty result has no row to read them from."""
+    clause = database.getCypherStatementCache().get(cypher).getReturnClause()
+    names = [str(item.getOutputName()) for item in (clause.getReturnItems() if clause else [])]
+    if clause and "*" not in names:
+        return names
+    return sorted(first_row.keys() - names) + [name for name in names if name != "*"]
+
+
+def reason(error: Any) -> str:
+    """The failure with its root cause, such as a full disk, and without Java's class names."""
+    root = error
+    while root.getCause() is not None:
+        root = root.getCause()
+    messages = [str(e.getMessage() or e.getClass().getSimpleName()) for e in (error, root)]
+    shown = messages[:1] if messages[1] in messages[0] else [messages[0][:80], messages[1]]
+    return " ".join(": ".join(shown).split())

@@ -1,0 +1,176 @@
+"""A store in a folder. It is opened for each operation, so that processes can share it."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.safe_write import write_file
+from latentgraph.store import interrupts
+from latentgraph.store.base import (
+    AGAIN,
+    DEFAULT_LIMITS,
+    FORMAT,
+    INDEXED,
+    READ_ONLY,
+    Limits,
+    Params,
+    Statement,
+    Store,
+    table,
+)
+from latentgraph.store.embedded import arcade, dialect
+
+LOCK, QUEUE, UNFINISHED = "latentgraph.lock", "latentgraph.queue", "latentgraph.new"
+FORMAT_FILE = "latentgraph-format"
+LABELS = (*INDEXED, "Reading", "Entity", "Control", "Attention", "Service")
+EDGES = (
+    "HAS_CLAIM",
+    "HAS_READING",
+    "HAS_CONTROL",
+    "HAS_ATTENTION",
+    "HAS_SUBMISSION",
+    "HAS_SERVICE",
+    "MENTIONS",
+    "REFERS_TO",
+    "FACT",
+)
+SCHEMA = [
+    *(f"CREATE VERTEX TYPE {label}" for label in LABELS),
+    *(f"CREATE EDGE TYPE {kind}" for kind in EDGES),
+    *(f"CREATE PROPERTY {label}.lg_id STRING" for label in INDEXED),
+    *(f"CREATE INDEX ON {label} (lg_id) UNIQUE" for label in INDEXED),
+]
+
+
+class EmbeddedStore(Store):
+    def __init__(self, folder: Path):
+        self.folder = folder.expanduser().resolve()
+        self.graph = self.folder / "graph"
+        self.address = str(self.folder)
+
+    def format(self) -> int | None:
+        """Kept in a file, since opening a newer store's database could change it."""
+        try:
+            return int((self.graph / FORMAT_FILE).read_text())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except ValueError as error:
+            raise LatentGraphError(f"The store at {self.address} is damaged: {error}.") from error
+
+    def create(self) -> None:
+        self._check_free()
+        with self._turn(DEFAULT_LIMITS) as factory:
+            if self.format() is not None:
+                return
+            unfinished = self.folder / UNFINISHED
+            shutil.rmtree(unfinished, ignore_errors=True)
+            with factory(str(unfinished)).create() as database:
+                for statement in SCHEMA:
+                    database.command("sql", statement)
+            write_file(unfinished / FORMAT_FILE, f"{FORMAT}\n".encode())
+            unfinished.rename(self.graph)
+
+    def _check_free(self) -> None:
+        if not self.folder.exists():
+            return
+        ours = {LOCK, QUEUE, UNFINISHED, ".DS_Store", "lost+found"}
+        taken = self.folder.is_file() or {path.name for path in self.folder.iterdir()} - ours
+        if taken and self.format() is None:
+            raise LatentGraphError(
+                f"{self.address} holds other things and is not a store. Name a new or empty folder."
+            )
+
+    def read(
+        self, cypher: str, params: Params | None = None, limits: Limits = DEFAULT_LIMITS
+    ) -> pd.DataFrame:
+        def rows() -> pd.DataFrame:
+            result = database.query("opencypher", cypher, arcade.parameters(params))
+            return _table(database, cypher, result, limits)
+
+        def run() -> pd.DataFrame:
+            try:
+                return rows()
+            finally:  # JPype never frees a Java object that a thread drops after this
+                arcade.java("java.lang.Thread").detach()
+
+        # A query that is left behind ends when it next touches the closed database.
+        with self._opened(limits) as database:
+            return interrupts.within(limits.seconds, run)
+
+    def write(self, *statements: Statement) -> pd.DataFrame:
+        with self._opened(DEFAULT_LIMITS) as database:  # closing rolls back what is not committed
+            database.begin()
+            for cypher, params in statements:
+                result = database.command("opencypher", cypher, arcade.parameters(params))
+                last = _table(database, cypher, result, DEFAULT_LIMITS)
+            database.commit()
+            return last
+
+    def check_dialect(self, cypher: str) -> None:
+        dialect.check(cypher)
+
+    @contextmanager
+    def _opened(self, limits: Limits) -> Iterator[Any]:
+        self.check_format()
+        with self._turn(limits) as factory, factory(str(self.graph)).open() as database:
+            timeout = arcade.java("com.arcadedb.GlobalConfiguration").COMMAND_TIMEOUT
+            database.getConfiguration().setValue(timeout, max(1, round(limits.seconds * 1000)))
+            yield database
+
+    @contextmanager
+    def _turn(self, limits: Limits) -> Iterator[Any]:
+        """The engine's factory, while no other thread or process uses the folder."""
+        with interrupts.deferred():
+            factory = arcade.java("com.arcadedb.database.DatabaseFactory")
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with self._failures(limits), ExitStack() as held:
+                # Whoever holds the queue is next, so that a busy writer cannot keep a reader out.
+                with _acquired(self.folder / QUEUE):
+                    held.enter_context(_acquired(self.folder / LOCK))
+                yield factory
+
+    @contextmanager
+    def _failures(self, limits: Limits) -> Iterator[None]:
+        try:
+            yield
+        except (TimeoutError, arcade.java("com.arcadedb.exception.TimeoutException")) as error:
+            raise limits.too_slow() from error
+        except arcade.java("com.arcadedb.exception.QueryNotIdempotentException") as error:
+            raise LatentGraphError(READ_ONLY) from error
+        except arcade.java("java.lang.OutOfMemoryError") as error:
+            raise LatentGraphError(
+                "The embedded store ran out of memory. Narrow the query, or allow it more: "
+                "JAVA_TOOL_OPTIONS=-Xmx16g."
+            ) from error
+        except arcade.java("java.lang.Throwable") as error:
+            reason = arcade.reason(error)
+            if any(os.strerror(code) in reason for code in (errno.ENOSPC, errno.EDQUOT)):
+                raise LatentGraphError(
+                    f"The disk that holds {self.address} is full. Free some space, {AGAIN}"
+                ) from error
+            raise LatentGraphError(f"The embedded store says: {reason}") from error
+
+
+def _acquired(path: Path) -> Any:
+    while True:
+        with suppress(Timeout):
+            return FileLock(path).acquire(interrupts.POLL_SECONDS, poll_interval=0.005)
+        interrupts.check()
+
+
+def _table(database: Any, cypher: str, result: Any, limits: Limits) -> pd.DataFrame:
+    with result:
+        rows = arcade.rows(result)
+        first = list(islice(rows, 1))
+        columns = arcade.columns(database, cypher, first[0] if first else {})
+        values = ([row[name] for name in columns] for row in chain(first, rows))
+        return table(columns, values, limits)

@@ -1,0 +1,100 @@
+"""The results of `latentgraph truth`, each as one node that belongs to no run."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import pandas as pd
+
+from latentgraph import cypher
+from latentgraph.core import tables
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.store.base import Store
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    name: str
+    kind: str  # trace, probe, steer or score
+    about: dict[str, Any]  # the model, its revision and every setting
+    notes: tuple[str, ...]  # what a reader of the figures must know
+    tables: dict[str, pd.DataFrame]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.tables["table"]
+
+    @property
+    def layers(self) -> list[int]:
+        return sorted(set(self.table["layer"].tolist()))
+
+    @property
+    def sets(self) -> list[str]:
+        return self.table["test"].unique().tolist()
+
+    @property
+    def best_layer(self) -> int:
+        return best_layer(self.table)
+
+
+def best_layer(table: pd.DataFrame) -> int:
+    """Where a probe result's probes do best on average, without a look at held-out rows."""
+    return int(table.groupby("layer")["validation"].mean().idxmax())
+
+
+def list_results(store: Store) -> pd.DataFrame:
+    return store.read(cypher.text("truth/results"))
+
+
+def check_name(store: Store, name: str, settings: str) -> None:
+    """A result may replace only one that was made with the same settings."""
+    found = list_results(store)
+    if ((found["name"] == name) & (found["settings"] != settings)).any():
+        raise _taken(name)
+
+
+def write_result(store: Store, result: Result, settings: str) -> None:
+    columns = {name: _columns(table) for name, table in result.tables.items()}
+    properties = {
+        "name": result.name,
+        "kind": result.kind,
+        "model": result.about["model"],
+        "subject": result.about["subject"],
+        "created": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "about": json.dumps(result.about),
+        "notes": list(result.notes),
+        "tables": json.dumps(columns, separators=(",", ":")),
+    }
+    params = {"name": result.name, "settings": settings, "properties": properties}
+    if store.write((cypher.text("truth/write_result"), params)).empty:
+        raise _taken(result.name)
+
+
+def read_result(store: Store, name: str) -> Result:
+    found = tables.rows(store.read(cypher.text("truth/result"), {"name": name}))
+    if not found:
+        raise _missing(name)
+    row = found[0]
+    frames = {name: pd.DataFrame(columns) for name, columns in json.loads(row["tables"]).items()}
+    return Result(name, row["kind"], json.loads(row["about"]), tuple(row["notes"]), frames)
+
+
+def remove_result(store: Store, name: str) -> None:
+    if store.write((cypher.text("truth/delete_result"), {"name": name})).empty:
+        raise _missing(name)
+
+
+def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
+    return {name: column.tolist() for name, column in table.items()}
+
+
+def _missing(name: str) -> LatentGraphError:
+    return LatentGraphError(f"There is no result {name!r}. `latentgraph truth list` lists them.")
+
+
+def _taken(name: str) -> LatentGraphError:
+    return LatentGraphError(
+        f"The result {name!r} was made with other settings. Choose another --name, or remove it "
+        "with `latentgraph truth delete`."
+    )

@@ -1,0 +1,77 @@
+from unittest import mock
+
+import pandas as pd
+import pytest
+
+from latentgraph import Claim, delete, report
+from latentgraph.analysis.report import cache as keeping
+from latentgraph.analysis.report import report as module
+from latentgraph.core.names import fact_key
+from latentgraph.core.records import Control
+from latentgraph.facts.literals import parse
+from latentgraph.ingest.labels import add_labels
+from latentgraph.store.runs import stored_claims
+from latentgraph.store.writes import write_controls
+from tests.analysis.runs import decoded, said, write
+
+ADA, BOB = said("IsPoet(Ada)"), said("IsBaker(Bob)")
+FIRST = decoded("Ada wrote.", [ADA, ADA], ADA)
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(keeping, "user_cache_path", lambda _: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+def kept(store, **options):
+    """The report, and whether it was computed."""
+    with mock.patch.object(module, "survey", wraps=module.survey) as survey:
+        return report(store=store, keep=True, **options), survey.called
+
+
+def test_kept_tables_are_the_computed_ones_until_the_run_changes(store):
+    write(store, [FIRST])
+    (first, computed), (second, again) = kept(store), kept(store)
+    assert (computed, again) == (True, False)
+    assert second.notes == first.notes
+    for name, table in first.tables.items():
+        pd.testing.assert_frame_equal(second.tables[name], table, check_exact=True)
+
+    delete("run", store=store)
+    write(store, [decoded("Ada wrote.", [ADA, BOB], ADA)])
+    assert kept(store)[0].layers["similarity"][1] == 0
+
+    write(store, [decoded("Bob baked.", [BOB, BOB], BOB)])
+    assert kept(store)[0].layers["similarity"][1] == 0.5
+
+    add_labels(store, "run", stored_claims(store, "run"), [Claim("Bob baked.", gold=True)])
+    assert kept(store)[0].confusion["claims"].sum() == 1
+
+    write_controls(store, "run", [Control("placeholder", BOB)], map(fact_key, parse(BOB).facts))
+    assert kept(store)[0].layers["prior"][1] == 0.5
+    assert kept(store, hide_prior=True)[0].layers["readable"][1] == 0
+
+    write_controls(store, "run", [Control("random", BOB, claim=FIRST.claim.id, layer=0)], [])
+    assert kept(store)[0].prior["controls"].tolist() == [2]
+
+
+def test_a_damaged_file_or_other_code_means_computing_again(embedded, cache, monkeypatch):
+    write(embedded, [FIRST])
+    report(store=embedded)
+    assert not cache.exists()
+    kept(embedded)
+    [file] = cache.glob("reports/*")
+    assert b"Ada wrote" not in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(b"PAR1", b"oops"))
+    assert [kept(embedded)[1] for _ in range(2)] == [True, False]
+    monkeypatch.setattr(keeping, "_code", lambda: "a later release")
+    assert kept(embedded)[1]
+    assert list(cache.glob("reports/*")) == [file]
+
+
+def test_a_cache_that_cannot_be_written_costs_only_a_message(embedded, cache, caplog):
+    write(embedded, [FIRST])
+    cache.write_text("a file in the folder's place")
+    assert kept(embedded)[0].layers["readable"].tolist() == [1, 1]
+    assert "could not be kept" in caplog.text
