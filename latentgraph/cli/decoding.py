@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
 from latentgraph.ingest import settings
 from latentgraph.methods import weights
@@ -50,11 +51,14 @@ def chosen_claims(context: Context) -> list[Claim]:
     from latentgraph.files.claims import claims_from, read_claims, select
 
     given = context.params
-    columns = {name: given[name] for name in ("text_column", "label_column", "id_column")}
+    file_options = ("text_column", "label_column", "id_column", "label_map", "no_labels")
+    columns = {name: given[name] for name in file_options}
     selection = {name: given[name] for name in ("paper_selection", "sample", "seed", "limit")}
     claims = claims_from(given["claim"] or [])
     if given["file"]:
         return claims + read_claims(given["file"], **columns, **selection)
+    if any(columns.values()):
+        raise LatentGraphError("The options on columns and labels need a file of claims.")
     return claims and select(claims, **selection)
 
 

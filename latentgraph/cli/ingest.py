@@ -42,6 +42,8 @@ def ingest(
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     id_column: decoding.IdColumn = None,
+    label_map: options.LabelMap = None,
+    no_labels: options.NoLabels = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the claims, labels and weighted words, and stop.")
     ] = False,

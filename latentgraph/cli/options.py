@@ -29,3 +29,7 @@ TrustRemoteCode = Annotated[
 ]
 TextColumn = Annotated[str | None, Option(help="The column that holds the claims.")]
 LabelColumn = Annotated[str | None, Option(help="The column that holds the gold labels.")]
+LabelMap = Annotated[
+    str | None, Option(help="What the file's labels mean, such as mostly-true=true,half-true=none.")
+]
+NoLabels = Annotated[bool, Option("--no-labels", help="Read the file without its gold labels.")]

@@ -50,6 +50,8 @@ def submit(
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     id_column: decoding.IdColumn = None,
+    label_map: options.LabelMap = None,
+    no_labels: options.NoLabels = False,
     wait: Annotated[bool, Option("--wait", help="Return once each is stored or failed.")] = False,
     run: options.Run = None,
     store: options.Store = None,

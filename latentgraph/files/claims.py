@@ -12,7 +12,9 @@ from typing import Any
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
-from latentgraph.files.rows import Row, at_row, column_key, is_blank, read_rows
+from latentgraph.files import gold
+from latentgraph.files.gold import LabelMap, Meanings, spelling
+from latentgraph.files.rows import Row, at_row, column_key, is_blank, read_rows, written
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +37,8 @@ LABEL_COLUMNS = (
 )
 ID_COLUMNS = ("id", "claim_id", "uid")
 
-TRUE = ("true", "t", "yes", "y", "1", "supports", "supported", "support", "correct")
-FALSE = ("false", "f", "no", "n", "0", "refutes", "refuted", "refute", "incorrect")
-NEITHER = ("notenoughinfo", "notenoughinformation", "nei", "disputed", "unverifiable", "unknown")
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")
-LABELS = dict.fromkeys(TRUE, True) | dict.fromkeys(FALSE, False) | dict.fromkeys(NEITHER + MISSING)
+LIAR_ID = re.compile(r"\d+\.json")
+LIAR_WIDTH = 14
 
 INVISIBLE = re.compile("[\ufeff\u200b]")
 NOT_TEXT = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
@@ -59,37 +58,68 @@ def read_claims(
     text_column: str | None = None,
     label_column: str | None = None,
     id_column: str | None = None,
+    label_map: LabelMap | None = None,
+    no_labels: bool = False,
     paper_selection: bool = False,
     sample: int | None = None,
     seed: int = 0,
     limit: int | None = None,
 ) -> list[Claim]:
-    """One claim for each distinct text. The whole file is checked, whatever is selected."""
-    rows = claim_rows(path, text_column=text_column, label_column=label_column, id_column=id_column)
+    """Reads a claim file. The whole file is checked, whatever is selected.
+
+    Args:
+        path: A .csv, .tsv, .json, .jsonl, .parquet, .xlsx or .txt file, or its .gz.
+        text_column, label_column, id_column: The columns of the claims, their gold labels and
+            their ids, by name or, with no header, by number from "1". Default: the usual names.
+        label_map: What labels mean, such as `{"mostly-true": True, "half-true": None}` or
+            `"mostly-true=true,half-true=none"`. It overrides the built-in spellings.
+        no_labels: Leave every claim without a gold label.
+        paper_selection: Keep only claims of 35 to 120 characters that are true or false.
+        sample, seed: Then keep this many, drawn at random with this seed.
+        limit: Then keep the first so many.
+
+    Returns:
+        One `Claim` for each distinct text.
+    """
+    rows = claim_rows(path, text_column, label_column, id_column, label_map, no_labels)
     claims = _distinct(rows)
     return select(claims, paper_selection=paper_selection, sample=sample, seed=seed, limit=limit)
 
 
 def claim_rows(
     path: str | Path,
-    *,
     text_column: str | None = None,
     label_column: str | None = None,
     id_column: str | None = None,
+    label_map: LabelMap | None = None,
+    no_labels: bool = False,
 ) -> list[Claim]:
     """One claim for each row, repeats included."""
-    path = Path(path).expanduser()
+    if no_labels and (label_column or label_map):
+        raise LatentGraphError("--no-labels goes with neither --label-column nor --label-map.")
+    path, mapped = Path(path).expanduser(), gold.read_label_map(label_map)
+    meanings = gold.LABELS | mapped
     numbered = text_column is None or text_column.isdecimal()
     rows = read_rows(path, TEXT_COLUMNS if numbered else [str(text_column)])
     top = list(islice(rows, ROWS_FOR_COLUMNS))
     if not top:
         raise LatentGraphError(f"{path} holds no claims.")
     with at_row(path, top[0].number):
-        columns = _columns(top, text_column, label_column, id_column)
+        columns = _columns(top, text_column, label_column, id_column, meanings)
+        if no_labels:
+            columns = replace(columns, label=None)
+        elif label_column is None:
+            _check_guessed_labels(top, columns, mapped)
     claims = []
+    unknown: dict[str, tuple[int, str]] = {}  # by spelling: its first row, and how it is written
     for row in chain(top, rows):
         with at_row(path, row.number):
-            claims.append(_claim(row, columns))
+            claims.append(claim := _claim(row, columns, meanings))
+        if claim.source_label and spelling(claim.source_label) not in meanings:
+            unknown.setdefault(spelling(claim.source_label), (row.number, claim.source_label))
+    if unknown:
+        with at_row(path, min(unknown.values())[0]):
+            raise gold.unknown_labels([label for _, label in unknown.values()])
     return claims
 
 
@@ -104,7 +134,12 @@ def as_claims(claims: Claims) -> list[Claim]:
 def claims_from(items: Iterable[str | Claim]) -> list[Claim]:
     items = [items] if isinstance(items, str | Claim) else items
     claims = (item if isinstance(item, Claim) else Claim(item) for item in items)
-    return _distinct([replace(claim, text=clean_text(claim.text)) for claim in claims])
+    return _distinct(list(map(clean_claim, claims)))
+
+
+def clean_claim(claim: Claim) -> Claim:
+    """For a claim made in Python, whose label may be 1, "false" or NaN."""
+    return replace(claim, text=clean_text(claim.text), gold=gold.read_label(claim.gold))
 
 
 def select(
@@ -132,7 +167,7 @@ def select(
     if sample is not None:
         if sample > len(claims):
             log.warning("There are only %d claims to sample %d from.", len(claims), sample)
-        claims = sorted(claims, key=lambda claim: _lot(claim, seed))[:sample]
+        claims = sorted(claims, key=lambda claim: _random_key(claim, seed))[:sample]
     return list(claims[:limit])
 
 
@@ -152,29 +187,12 @@ def clean_text(value: Any) -> str:
     return text or clean_text(None)
 
 
-def read_label(value: Any) -> bool | None:
-    spelling = _spelling(value)
-    if spelling not in LABELS:
-        raise LatentGraphError(
-            f"Unknown label {str(value)[:40]!r}. Use true, false, SUPPORTS, REFUTES, 1, 0, "
-            "NOT ENOUGH INFO or nothing."
-        )
-    return LABELS[spelling]
+def has_label(claim: Claim) -> bool:
+    """NOT ENOUGH INFO is a label, though it gives no gold. An empty cell, NA or null is none."""
+    return claim.gold is not None or spelling(claim.source_label) not in gold.MISSING
 
 
-def _spelling(label: Any) -> str:
-    text = written(label) or ""
-    # -1 is not 1, though not-enough-info is NOT_ENOUGH_INFO.
-    return text if text.startswith("-") else re.sub(r"(?<=^[01])[.,]0+$", "", column_key(text))
-
-
-def written(value: Any) -> str | None:
-    if is_blank(value):
-        return None
-    return str(value).lower() if isinstance(value, bool) else str(value).strip()
-
-
-def _lot(claim: Claim, seed: int) -> bytes:
+def _random_key(claim: Claim, seed: int) -> bytes:
     """Depends on neither the file's order nor Python's version."""
     return hashlib.sha256(f"{seed} {claim.text}".encode()).digest()
 
@@ -197,7 +215,7 @@ def _distinct(claims: list[Claim]) -> list[Claim]:
 
 def _verdicts(group: list[Claim]) -> dict[bool | None, Claim]:
     """NOT ENOUGH INFO disagrees with SUPPORTS, but an empty cell disagrees with nothing."""
-    labelled = (c for c in group if c.gold is not None or _spelling(c.source_label) not in MISSING)
+    labelled = (c for c in group if has_label(c))
     return {claim.gold: claim for claim in reversed(list(labelled))}
 
 
@@ -209,20 +227,23 @@ def _merged(group: list[Claim]) -> Claim:
     return replace(group[0], gold=None, source_label=" / ".join(labels))
 
 
-def _claim(row: Row, columns: Columns) -> Claim:
+def _claim(row: Row, columns: Columns, meanings: Meanings) -> Claim:
     values = row.values
     if columns.width and not all(map(is_blank, list(values.values())[columns.width :])):
         raise LatentGraphError("More cells than in the first row. Add a header, and check quotes.")
     label = values.get(columns.label) if columns.label else None
     source_id = written(values.get(columns.id)) if columns.id else None
-    return Claim(clean_text(values.get(columns.text)), read_label(label), source_id, written(label))
+    text = clean_text(values.get(columns.text))
+    return Claim(text, meanings.get(spelling(label)), source_id, written(label))
 
 
-def _columns(top: list[Row], text: str | None, label: str | None, id: str | None) -> Columns:
+def _columns(
+    top: list[Row], text: str | None, label: str | None, id: str | None, meanings: Meanings
+) -> Columns:
     present = list(dict.fromkeys(name for row in top for name in row.values))
     headerless = all(name.isdecimal() for name in present)
     if headerless and text is None:
-        found = _unnamed_columns(top)
+        found = _unnamed_columns(top, meanings)
         return replace(
             found,
             label=_column(present, label, ()) or found.label,
@@ -234,23 +255,26 @@ def _columns(top: list[Row], text: str | None, label: str | None, id: str | None
             f"No column of claims among {', '.join(present[:20])}. Name it with --text-column."
         )
     label_key = _column(present, label, LABEL_COLUMNS)
-    if (
-        label is None
-        and label_key == "claimlabel"
-        and _spelling(top[0].values.get(label_key)).isdecimal()
-    ):
+    return Columns(text_key, label_key, _column(present, id, ID_COLUMNS))
+
+
+def _check_guessed_labels(top: list[Row], columns: Columns, mapped: Meanings) -> None:
+    if columns.label is None:
+        if mapped:
+            raise LatentGraphError("No column of labels to map. Name it with --label-column.")
+        present = dict.fromkeys(name for row in top for name in row.values)
+        if others := [name for name in present if name not in ("", columns.text, columns.id)]:
+            listed = ", ".join(others[:9])
+            log.info("No gold labels read. If %s holds them, use --label-column.", listed)
+    elif columns.label == "claimlabel":
         # CLIMATE-FEVER has four classes, so numbers there need not mean true and false.
-        raise LatentGraphError(
-            "claim_label holds class numbers. Write them as SUPPORTS and REFUTES, or confirm that "
-            "1 is true and 0 is false with --label-column claim_label."
-        )
-    id_key = _column(present, id, ID_COLUMNS)
-    others = [name for name in present if name and name not in (text_key, id_key)]
-    if label_key is None and others:
-        log.info(
-            "No gold labels read. If %s holds them, use --label-column.", ", ".join(others[:9])
-        )
-    return Columns(text_key, label_key, id_key)
+        unmapped = {spelling(row.values.get(columns.label)) for row in top} - mapped.keys()
+        if any(map(str.isdecimal, unmapped)):
+            raise LatentGraphError(
+                "claim_label holds class numbers. Say what each means, as in --label-map "
+                "'0=true,1=false,2=none,3=none', or confirm that 1 is true and 0 is false with "
+                "--label-column claim_label."
+            )
 
 
 def _column(present: list[str], named: str | None, usual: Sequence[str]) -> str | None:
@@ -261,8 +285,10 @@ def _column(present: list[str], named: str | None, usual: Sequence[str]) -> str 
     return column_key(named)
 
 
-def _unnamed_columns(top: list[Row]) -> Columns:
-    """Without a header, only `claim` alone or beside a label and an id is beyond doubt."""
+def _unnamed_columns(top: list[Row], meanings: Meanings) -> Columns:
+    """Without a header, only LIAR, or claims alone or beside a label and an id, are clear."""
+    if len(top[0].values) == LIAR_WIDTH and LIAR_ID.fullmatch(str(top[0].values.get("1"))):
+        return Columns(text="3", label="2", id="1", width=LIAR_WIDTH)
     cells = {name: [row.values.get(name) for row in top] for name in top[0].values}
     filled = [name for name in cells if not all(map(is_blank, cells[name]))]
     if len(filled) == 1:
@@ -272,7 +298,7 @@ def _unnamed_columns(top: list[Row]) -> Columns:
                 f"Is {first[:40]!r} a header? Remove it, or name it with --text-column in a .csv."
             )
         return Columns(filled[0], None, None, len(cells))
-    labels = [name for name in filled if all(_spelling(cell) in LABELS for cell in cells[name])]
+    labels = [name for name in filled if all(spelling(cell) in meanings for cell in cells[name])]
     others = [name for name in filled if name not in labels]
     texts = [name for name in others if any(" " in str(cell).strip() for cell in cells[name])]
     ids = [name for name in others if name not in texts]

@@ -8,8 +8,9 @@ from typing import Any
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Decoded, Output
-from latentgraph.files.claims import claims_from, clean_text, read_label, written
-from latentgraph.files.rows import at_row, is_blank, read_rows
+from latentgraph.files.claims import claims_from, clean_text
+from latentgraph.files.gold import read_label
+from latentgraph.files.rows import at_row, is_blank, read_rows, written
 
 MOST_CHARACTERS = 100_000
 LAYERS = range(1000)

@@ -1,10 +1,12 @@
 """A file of any supported format as numbered rows, for claims and imported readings alike."""
 
 import csv
+import gzip
 import io
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +21,8 @@ MOST_ROWS = 2_000_000
 MOST_TITLE_ROWS = 20
 DELIMITERS = ",\t;|"
 SPACE = re.compile(r"\s*")
+# A quote that opens a TSV cell and does not close it, before any tab, at the cell's end.
+STRAY_QUOTE = re.compile(r'(?m)(?:^|\t) *"(?:[^"\t]|"")*+(?!"(?:[\t\n]|\Z))')
 
 Cells = tuple[int, Sequence[Any]]
 
@@ -30,7 +34,7 @@ class Row:
 
 
 def read_rows(path: Path, headers: Sequence[str]) -> Iterator[Row]:
-    """The rows that hold anything. A table's header is its first row with one of `headers`.
+    """The rows that hold anything. A table's header names one of the columns `headers`.
 
     A line of plain text, or a string in a JSON list, is a row with the one column "1".
     """
@@ -51,12 +55,33 @@ def is_blank(value: Any) -> bool:
     return value is None or value != value or (isinstance(value, str) and not value.strip())
 
 
+def written(value: Any) -> str | None:
+    """A cell as text, or None where it is blank."""
+    if is_blank(value):
+        return None
+    return str(value).lower() if isinstance(value, bool) else str(value).strip()
+
+
+def is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def unpacked_name(path: Path) -> Path:
+    return path.with_suffix("") if is_gzip(path) else path
+
+
+def open_bytes(path: Path) -> io.BufferedIOBase:
+    return gzip.open(path) if is_gzip(path) else path.open("rb")
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
         raise LatentGraphError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise LatentGraphError(f"{path} is not a whole gzip file: {error}.") from error
     except OSError as error:
         raise LatentGraphError(f"Cannot read {path}: {error.strerror or error}.") from error
 
@@ -71,7 +96,8 @@ def at_row(path: Path, number: int) -> Iterator[None]:
 
 
 def _read(path: Path, headers: set[str]) -> Iterator[Row]:
-    match path.suffix.lower():
+    suffix = unpacked_name(path).suffix
+    match suffix.lower():
         case ".json" | ".jsonl" | ".ndjson":
             return _objects(path, _json(path))
         case ".parquet":
@@ -83,7 +109,7 @@ def _read(path: Path, headers: set[str]) -> Iterator[Row]:
         case ".txt" | ".text" | "":
             return _objects(path, _lines(path))
     raise LatentGraphError(
-        f"{path}: cannot read {path.suffix} files. Use .csv, .tsv, .json, .jsonl, .parquet, .xlsx "
+        f"{path}: cannot read {suffix} files. Use .csv, .tsv, .json, .jsonl, .parquet, .xlsx "
         "or .txt."
     )
 
@@ -93,11 +119,15 @@ def _check_size(path: Path, size: int) -> None:
         raise LatentGraphError(f"{path} holds more than {MOST_BYTES >> 20} MiB. Split it.")
 
 
+def _content(path: Path) -> io.BytesIO:
+    with open_bytes(path) as file:
+        content = file.read(MOST_BYTES + 1)  # a pipe or a .gz does not tell its size beforehand
+    _check_size(path, len(content))
+    return io.BytesIO(content)
+
+
 def _text(path: Path) -> str:
-    with path.open(encoding="utf-8-sig") as file:
-        text = file.read(MOST_BYTES + 1)  # a pipe has no size to check beforehand
-    _check_size(path, len(text))
-    return text
+    return io.TextIOWrapper(_content(path), encoding="utf-8-sig").read()
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -146,7 +176,7 @@ def _parquet(path: Path) -> Iterator[tuple[int, Any]]:
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(_content(path)) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             _check_size(path, sum(group.total_byte_size for group in groups))
             batches = (batch.to_pylist() for batch in file.iter_batches(batch_size=256))
@@ -159,20 +189,20 @@ def _workbook(path: Path, headers: set[str]) -> Iterator[Cells]:
     import openpyxl
 
     try:
-        with zipfile.ZipFile(path) as archive:
+        file = _content(path)
+        with zipfile.ZipFile(file) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
-        with path.open("rb") as file:
-            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            for sheet in sheets:
-                sheet.reset_dimensions()  # some writers state a wrong size, which would hide rows
-            yield from enumerate(_sheet(path, sheets, headers).values, start=1)
+        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+        for sheet in sheets:
+            sheet.reset_dimensions()  # some writers state a wrong size, which would hide rows
+        yield from enumerate(_sheet(path, sheets, headers).values, start=1)
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise LatentGraphError(f"{path} is not a readable Excel workbook: {error}") from error
 
 
 def _sheet(path: Path, sheets: list[Any], headers: set[str]) -> Any:
     tops = {sheet: list(islice(sheet.values, MOST_TITLE_ROWS + 1)) for sheet in sheets}
-    found = [sheet for sheet in sheets if any(_is_header(row, headers) for row in tops[sheet])]
+    found = [sheet for sheet in sheets if _header_at(tops[sheet], headers) is not None]
     found = found or [sheet for sheet in sheets if any(map(any, tops[sheet]))] or sheets[:1]
     if len(found) > 1:
         titles = ", ".join(sheet.title for sheet in found)
@@ -184,7 +214,7 @@ def _delimited(path: Path, headers: set[str]) -> Iterator[Cells]:
     text = _text(path)
     delimiter = _delimiter(path, text, headers)
     # A TSV file is often written with no quoting at all, and a claim may open with a quote.
-    unquoted = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"(?:[^"]|"")*+"(?![\t\n]|\Z)', text)
+    unquoted = delimiter == "\t" and STRAY_QUOTE.search(text)
     reader = csv.reader(
         io.StringIO(text),
         delimiter=delimiter,
@@ -205,32 +235,41 @@ def _delimited(path: Path, headers: set[str]) -> Iterator[Cells]:
 
 def _delimiter(path: Path, text: str, headers: set[str]) -> str:
     """The one that parts the header; else the one that every row has; else the suffix's own."""
-    usual = "," if path.suffix.lower() == ".csv" else "\t"
+    usual = "," if unpacked_name(path).suffix.lower() == ".csv" else "\t"
     lines = [line for line in text[:100_000].split("\n") if line.strip()][: MOST_TITLE_ROWS + 1]
-    candidates = sorted(DELIMITERS, key=lambda delimiter: delimiter != usual)
-    for line in lines:
-        for delimiter in candidates:
-            cells = [cell.strip(' "') for cell in line.split(delimiter)]
-            if len(cells) > 1 and _is_header(cells, headers):
+    if all("\t" in line for line in lines):
+        return "\t"
+    has_header = False
+    for delimiter in sorted(DELIMITERS, key=lambda delimiter: delimiter != usual):
+        top = [[cell.strip(' "') for cell in line.split(delimiter)] for line in lines]
+        if (at := _header_at(top, headers)) is not None:
+            has_header = True
+            if len(top[at]) > 1:
                 return delimiter
-    if any(_is_header([line.strip(' "')], headers) for line in lines):
-        return usual
-    return next((sign for sign in ("\t", ";") if all(sign in line for line in lines)), usual)
+    return ";" if not has_header and all(";" in line for line in lines) else usual
 
 
-def _is_header(cells: Sequence[Any], headers: set[str]) -> bool:
-    return any(isinstance(cell, str) and column_key(cell) in headers for cell in cells)
+def _header_at(top: Sequence[Sequence[Any]], headers: set[str]) -> int | None:
+    """The first row that names one of `headers`, if the rows above it are only titles.
+
+    A title fills one cell, or at most half as many as the header. It may itself be "Claims".
+    """
+    filled = [[column_key(cell) for cell in row if not is_blank(cell)] for row in top]
+    naming = [at for at, cells in enumerate(filled) if headers.intersection(cells)]
+    if not naming:
+        return None
+    at = next((at for at in naming if len(filled[at]) > 1), naming[0])
+    return at if all(len(title) <= max(1, len(filled[at]) // 2) for title in filled[:at]) else None
 
 
 def _table(path: Path, lines: Iterable[Cells], headers: set[str]) -> Iterator[Row]:
     filled = (line for line in lines if not all(map(is_blank, line[1])))
     top = list(islice(filled, MOST_TITLE_ROWS + 1))
-    found = [at for at, (_, cells) in enumerate(top) if _is_header(cells, headers)]
-    if not found:
+    at = _header_at([cells for _, cells in top], headers)
+    if at is None:
         for number, cells in chain(top, filled):
             yield Row(number, {str(at): cell for at, cell in enumerate(cells, start=1)})
         return
-    at = max(found, key=lambda at: sum(not is_blank(cell) for cell in top[at][1]))
     number, header = top[at]
     columns = ["" if is_blank(cell) else column_key(cell) for cell in header]
     _check_distinct(path, number, [column for column in columns if column])

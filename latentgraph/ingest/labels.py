@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from latentgraph import cypher
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
-from latentgraph.files.claims import MISSING
+from latentgraph.files.claims import has_label
 from latentgraph.store import Store
 
 
@@ -16,9 +16,9 @@ def add_labels(
     new = []
     for claim in claims:
         old = stored.get(claim.id, claim)
-        if _label(old) is None and _label(claim) is not None:
+        if has_label(claim) and not has_label(old):
             new.append({"id": claim.id, "gold": claim.gold, "source_label": claim.source_label})
-        elif _label(claim) is not None and old.gold != claim.gold:
+        elif has_label(claim) and old.gold != claim.gold:
             raise LatentGraphError(
                 f"The run {run_name!r} has {claim.text!r} labelled {_label(old)}, not "
                 f"{_label(claim)}. Correct the label, or name a new run with --run."
@@ -27,6 +27,8 @@ def add_labels(
         store.write((cypher.text("write/labels"), {"run": run_name, "labels": new}))
 
 
-def _label(claim: Claim) -> str | bool | None:
-    """As in a claim file, NA or null is no label."""
-    return claim.gold if (claim.source_label or "").lower() in MISSING else claim.source_label
+def _label(claim: Claim) -> str:
+    """With its meaning, since two label maps can give one spelling different ones."""
+    meaning = str(claim.gold)
+    spelt = claim.source_label or meaning
+    return spelt if spelt.lower() == meaning.lower() else f"{spelt} ({meaning})"

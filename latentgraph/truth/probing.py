@@ -8,6 +8,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from latentgraph.core.layers import LayerChoice
+from latentgraph.files.gold import LabelMap
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
@@ -31,6 +32,7 @@ def probe(
     seed: int = 0,
     text_column: str | None = None,
     label_column: str | None = None,
+    label_map: LabelMap | None = None,
     group_column: str | None = None,
     model: str | Path | Model = DEFAULT_MODEL,
     cache: str | Path | None = None,
@@ -45,7 +47,7 @@ def probe(
     """
     columns = {"text_column": text_column, "label_column": label_column}
     reading: Any = columns | {"group_column": group_column, "sample": sample, "seed": seed}
-    sets = read_sets(files, **reading)
+    sets = read_sets(files, label_map=label_map, **reading)
     data = split(sets, seed)
     for each in data.names:
         data.check_enough(each, data.sets == each)

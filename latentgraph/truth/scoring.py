@@ -18,6 +18,7 @@ from latentgraph import cypher
 from latentgraph.analysis.queries import query
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Run
+from latentgraph.files.gold import LabelMap
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
 from latentgraph.store import Address, connect
@@ -44,6 +45,7 @@ def score_claims(
     seed: int = 0,
     text_column: str | None = None,
     label_column: str | None = None,
+    label_map: LabelMap | None = None,
     model: str | Path | Model | None = None,
     cache: str | Path | None = None,
     name: str | None = None,
@@ -57,8 +59,10 @@ def score_claims(
     """
     if probe not in FITS:
         raise LatentGraphError(f"The probe must be one of {', '.join(FITS)}.")
-    if not files and (sample, text_column, label_column) != (None, None, None):
-        raise LatentGraphError("--sample and the column options need a file to train on.")
+    if not files and (sample, text_column, label_column, label_map) != (None,) * 4:
+        raise LatentGraphError(
+            "--sample, --label-map and the column options need a file to train on."
+        )
     store = connect(store)
     found = load_run(store, run)
     claims = [Claim(one.text, one.gold) for one in stored_claims(store, found.name).values()]
@@ -67,7 +71,7 @@ def score_claims(
         raise LatentGraphError(f"The run {found.name!r} has no reading after layer 0 to score.")
     columns = {"text_column": text_column, "label_column": label_column}
     reading: Any = columns | {"sample": sample, "seed": seed}
-    sets = read_sets(files, **reading) if files else {}
+    sets = read_sets(files, label_map=label_map, **reading) if files else {}
     data = split({CLAIMS: claims} | sets, seed)
     teaching = data.sets != CLAIMS if sets else np.array([c.gold is not None for c in claims])
     data.check_enough(", ".join(sets) or "The labelled part of the run", teaching)

@@ -2,13 +2,16 @@
 
 import logging
 import random
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
-from latentgraph.files.claims import claim_rows, claims_from, clean_text
+from latentgraph.files.claims import claim_rows, claims_from, clean_claim
+from latentgraph.files.gold import LabelMap
+from latentgraph.files.rows import unpacked_name
 from latentgraph.truth.generated import generated_sets
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,7 @@ def read_sets(
     *,
     text_column: str | None = None,
     label_column: str | None = None,
+    label_map: LabelMap | None = None,
     group_column: str | None = None,
     sample: int | None = None,
     seed: int = 0,
@@ -35,12 +39,12 @@ def read_sets(
         raise LatentGraphError(f"The sample must be at least 1, not {sample}.")
     if isinstance(sources, Mapping):
         found = {
-            name: [Claim(clean_text(row.text), row.gold) for row in rows]
+            name: [clean_claim(Claim(row.text, row.gold)) for row in rows]
             for name, rows in sources.items()
         }
     else:
         found = {
-            name: _rows(path, text_column, label_column, group_column)
+            name: _rows(path, text_column, label_column, group_column, label_map)
             for name, path in _named(sources).items()
         }
     if len(found) > MOST_SETS:
@@ -51,12 +55,15 @@ def read_sets(
 
 def _named(paths: str | Path | Iterable[str | Path]) -> dict[str, Path]:
     files = dict.fromkeys(map(Path, [paths] if isinstance(paths, str | Path) else paths))
-    stems = [file.stem for file in files]
-    return {file.stem if stems.count(file.stem) == 1 else str(file): file for file in files}
+    stems = {file: unpacked_name(file).stem for file in files}
+    uses = Counter(stems.values())
+    return {stem if uses[stem] == 1 else str(file): file for file, stem in stems.items()}
 
 
-def _rows(path: Path, text: str | None, label: str | None, group: str | None) -> list[Claim]:
-    rows = claim_rows(path, text_column=text, label_column=label, id_column=group)
+def _rows(
+    path: Path, text: str | None, label: str | None, group: str | None, label_map: LabelMap | None
+) -> list[Claim]:
+    rows = claim_rows(path, text, label, id_column=group, label_map=label_map)
     return rows if group else [replace(row, source_id=None) for row in rows]
 
 

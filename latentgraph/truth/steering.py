@@ -19,6 +19,7 @@ from tqdm import tqdm
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice
+from latentgraph.files.gold import LabelMap
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.branches import Branch, Change, branch_scores
 from latentgraph.model.loading import load_model
@@ -49,6 +50,7 @@ def steer(
     seed: int = 0,
     text_column: str | None = None,
     label_column: str | None = None,
+    label_map: LabelMap | None = None,
     group_column: str | None = None,
     prompt: str | Path | None = None,
     labels: Sequence[str] = LABELS,
@@ -69,8 +71,9 @@ def steer(
     question = read_question(prompt, labels, metric)
     columns = {"text_column": text_column, "label_column": label_column}
     reading: Any = columns | {"group_column": group_column, "sample": sample, "seed": seed}
-    sets = read_sets(files, **reading)
-    others = {f"steered {k}": rows for k, rows in read_sets(on, **reading).items()} if on else {}
+    sets = read_sets(files, label_map=label_map, **reading)
+    given = read_sets(on, label_map=label_map, **reading) if on else {}
+    others = {f"steered {k}": rows for k, rows in given.items()}
     data = split(sets | others, seed)
     for each in sets:
         data.check_enough(each, data.sets == each)

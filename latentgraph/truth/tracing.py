@@ -112,7 +112,7 @@ def _pairs(true: str | None, false: str | None, pairs: Any) -> list[Pair]:
     if [true is None, false is None] != [pairs is not None] * 2:
         raise LatentGraphError("Give either --true and --false, or --pairs.")
     if isinstance(pairs, str | Path):
-        columns = [claim_rows(pairs, text_column=column) for column in ("true", "false")]
+        columns = [claim_rows(pairs, column, no_labels=True) for column in ("true", "false")]
         pairs = [(a.text, b.text) for a, b in zip(*columns, strict=True)]
     texts = [(true, false)] if pairs is None else pairs
     found = [(clean_text(a), clean_text(b)) for a, b in texts]

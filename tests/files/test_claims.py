@@ -1,4 +1,6 @@
+import gzip
 import json
+import random
 
 import openpyxl
 import pandas as pd
@@ -8,6 +10,7 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
 from latentgraph.files import rows
 from latentgraph.files.claims import claim_rows, claims_from, read_claims, select
+from latentgraph.truth.sets import read_sets
 
 A, B = "Zoë won a race.", "Bonn is big."
 CLEAN = [(A, True), (B, False)]
@@ -38,12 +41,17 @@ def file(tmp_path):
         ("a.tsv", f"17\t1\t{A}\n18\t0\t{B}\n"),
         ("a.jsonl", LINES + "\n\n" + LINES),
         ("a.json", LINES),
+        ("a.csv", f",claim,label,source\n0,{A},True,text\n1,{B},False,tweet\n"),
+        ("a.csv", f"Claims\nSaved,today\nid,claim,label,note\n1,{A},1\n2,{B},0\n"),
+        ("a.tsv", f'claim\tlabel\n"Zoë won\na race."\t1\n"{B}"\t0\n'),
+        ("a.csv", f"claim,label\n{A},SUPPORTED\n{B},NOT_SUPPORTED\n"),
         ("a.json", json.dumps(OBJECTS, indent=1)),
         ("a.json", json.dumps({"claims": OBJECTS})),
     ],
 )
 def test_forms_of_one_file(file, name, content):
     assert pairs(read_claims(file(name, content))) == CLEAN
+    assert pairs(read_claims(file(f"{name}.gz", gzip.compress(content.encode())))) == CLEAN
 
 
 def test_parquet_and_excel(tmp_path):
@@ -89,12 +97,70 @@ def test_quotes_commas_and_named_columns(file):
         ("a.csv", f"claim,claim_label\n{A},0\n", "row 2: claim_label holds class numbers"),
         ("a.csv", f"claim,label\n{A},1\nTotal,1\n", "row 3: this is a row of totals"),
         ("a.pdf", "no", "cannot read .pdf"),
+        ("a.csv.gz", "claim", "not a whole gzip"),
+        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-12], "not a whole gzip"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_refusals_name_file_row_and_cause(file, name, content, message):
     with pytest.raises(LatentGraphError, match=f"{name}.*{message}"):
         read_claims(file(name, content))
+
+
+def test_a_data_row_is_never_the_header(file):
+    path = file("a.csv", f"{A},1,\n{B},0,text\n")
+    assert pairs(read_claims(path, text_column="1", label_column="2")) == CLEAN
+
+
+def test_stray_quotes_in_a_tsv_merge_no_rows(file):
+    chance = random.Random(0)
+    for _ in range(100):
+        texts = [chance.choice(['"{}', '{}"', "{}", '"A" {}']).format(f"No. {n}") for n in range(4)]
+        path = file("a.tsv", "claim\tlabel\n" + "".join(f"{text}\ttrue\n" for text in texts))
+        assert pairs(read_claims(path)) == [(text, True) for text in texts]
+
+
+def test_averitecs_verdicts(file):
+    labels = ["Supported", "Refuted", "Not Enough Evidence", "Conflicting Evidence/Cherrypicking"]
+    path = file("a.json", json.dumps([{"claim": f"It is {x}.", "label": x} for x in labels]))
+    assert [claim.gold for claim in read_claims(path)] == [True, False, None, None]
+
+
+def test_liar_and_its_grades(file):
+    grades = ["true", "half-true", "pants-fire", "mostly-true", "half-true", "false"]
+    texts = ['"Says a, text, b', "It is.", 'It "is"', "One more.", "Two more.", "Three more."]
+    lines = [
+        "\t".join([f"{n}.json", grade, text, "jobs,taxes", *"abcd", *"01234", "statement" * n])
+        for n, (grade, text) in enumerate(zip(grades, texts, strict=True))
+    ]
+    path = file("train.tsv", "\n".join(lines))
+    with pytest.raises(
+        LatentGraphError, match=r"row 2: .* 'half-true', 'pants-fire', 'mostly-true'"
+    ):
+        read_claims(path)
+    expected = list(zip(texts, [True, None, False, True, None, False], strict=True))
+    as_text = "Mostly True=true, half-true=none,pants-fire=false"
+    for label_map in (as_text, {"mostly-true": True, "half-true": None, "pants-fire": False}):
+        assert pairs(read_claims(path, label_map=label_map)) == expected
+    assert len(read_sets(path, label_map=as_text)["train"]) == 4
+    assert read_claims(path, no_labels=True)[1] == Claim("It is.", None, "1.json", None)
+
+
+def test_a_label_map_overrides_and_is_checked(file):
+    path = file("a.csv", f"claim,claim_label\n{A},0\n{B},1\n")
+    assert pairs(read_claims(path, label_map={0: True, 1: False})) == CLEAN
+    for label_map, message in {
+        "0=true": "class numbers",
+        "0": "Cannot read the label map",
+        "0=maybe": "true, false or none",
+        "0=true,0=false": "two meanings",
+    }.items():
+        with pytest.raises(LatentGraphError, match=message):
+            read_claims(path, label_map=label_map)
+
+
+def test_labels_given_in_python_are_read_like_a_files():
+    assert pairs(claims_from([Claim(A, 1), Claim(B, "false")])) == CLEAN
 
 
 def test_size_limits(file, monkeypatch):
