@@ -104,11 +104,10 @@ class Scanner:
         return _distinct(rows, FINDINGS[name])
 
     def _rows(self, query: str, ids: Collection[str]) -> list[Row]:
-        """A named query, given a list of claims where it takes one."""
+        """The rows of a query for the claims with these ids."""
         found = Query(cypher.text(query))
-        text = found.text.replace("THEN [$claim]", "THEN $claim")
         params = found.defaults | {"run": self.run, "claim": ids, "hide_prior": self.hide_prior}
-        return tables.rows(self.store.read(text, params, OWN_LIMITS))
+        return tables.rows(self.store.read(found.text, params, OWN_LIMITS))
 
 
 @lru_cache(KEPT_READS)

@@ -98,7 +98,8 @@ def test_wrong_form_and_its_rewrite(engines, form):
 
 
 def test_the_packages_own_queries_avoid_the_wrong_forms():
-    texts = [path.read_text(encoding="utf-8") for path in cypher.FOLDER.rglob("*.cypher")]
+    files = [path.relative_to(cypher.FOLDER) for path in cypher.FOLDER.rglob("*.cypher")]
+    texts = [cypher.text(str(f.with_suffix(""))) for f in files if f.parts[0] != "fragments"]
     reads = [t for t in texts if not re.search(r"\b(CREATE|MERGE|SET|DELETE)\b", guard.masked(t))]
     assert len(reads) > len(cypher.names())
     for text in reads:

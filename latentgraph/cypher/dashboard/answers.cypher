@@ -1,7 +1,6 @@
 // What the list of claims says of each: whether its answer is right, and its readable layers.
 // An answer with no label is wrong, as in the report. A claim with no answer is neither.
-UNWIND $claim AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{each_claim}}
 WITH c, [(c)-[:HAS_READING]->(r) | r] AS readings
 WITH c, readings, head([r IN readings WHERE r.kind = 'answer']) AS answer
 RETURN c.text AS claim, c.id AS claim_id, answer IS NOT NULL AS answered, answer.label AS answer,

@@ -1,6 +1,6 @@
 // The readings, facts and attention of the given claims, as bare lists: maps take longer to carry.
 UNWIND $ids AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{claim_with_id}}
 RETURN c.id AS id, c.text AS text,
        [(c)-[:HAS_READING]->(r) | [r.layer, r.kind, r.label, r.p_true]] AS readings,
        [(c)-[:MENTIONS]->(s)-[f:FACT]->(o) |

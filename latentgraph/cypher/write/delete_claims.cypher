@@ -1,6 +1,6 @@
 // Deletes the given claims, all that hangs on them, and the concepts that only they used.
 UNWIND $ids AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{claim_with_id}}
 OPTIONAL MATCH (c)-->(part)
 WHERE part.lg_id STARTS WITH c.lg_id + '/'
 OPTIONAL MATCH (part)-[:REFERS_TO]->(concept:Concept)

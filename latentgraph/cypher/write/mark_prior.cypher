@@ -2,7 +2,7 @@
 MATCH (run:Run {lg_id: $run})
 WITH run.prior AS prior
 UNWIND $ids AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{claim_with_id}}
 MATCH (c)-[:MENTIONS]->()-[f:FACT]->()
 WITH f, f.key IN prior AS given
 WHERE f.prior IS NULL OR f.prior <> given

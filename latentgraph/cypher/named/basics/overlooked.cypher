@@ -1,8 +1,6 @@
 // Claims that the probe gets right and the model's answer gets wrong (after `truth score`).
 // param layer = null (a whole number): the probe's layer; by default the best one, chosen without the claim
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{each_claim}}
 WITH c, [(c)-[:HAS_READING]->(r) | r] AS readings, coalesce($layer, c.probe_layer) AS layer
 WITH c, head([r IN readings WHERE r.kind = 'answer']) AS answer,
      head([r IN readings WHERE r.layer = layer]) AS probed

@@ -1,7 +1,5 @@
 // What the model wrote at each layer, and its unpatched answer.
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{each_claim}}
 MATCH (c)-[:HAS_READING]->(r:Reading)
 RETURN c.text AS claim, c.id AS claim_id, r.layer AS layer, r.kind AS kind, r.status AS status,
        r.label AS label, r.probability AS probability, r.p_true AS p_true, r.focus AS focus,

@@ -1,8 +1,6 @@
 // Where each claim's label flips, and the layer from which it no longer does.
 // Readings that wrote no label are passed over.
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{each_claim}}
 WITH c, head([(c)-[:HAS_READING]->(r:Reading) WHERE r.kind = 'answer' | r.label]) AS answer,
      COLLECT {
        MATCH (c)-[:HAS_READING]->(r:Reading)

@@ -1,10 +1,8 @@
 // The facts that only one of two runs gives for a claim, in the layers that both have read.
 // Answers are compared with each other, whatever the models' depths.
 // The parameter `other` is the name of the run to compare with.
-// param hide_prior = false: leave out the facts that the controls give too
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{param_hide_prior}}
+{{each_claim}}
 WITH c, id
 MATCH (twin:Claim {lg_id: $other + '/' + id}) USING INDEX SEEK twin:Claim(lg_id)
 UNWIND [[c, twin], [twin, c]] AS pair
@@ -15,7 +13,7 @@ WITH c, here,
      [(there)-[:HAS_READING]->(r:Reading) WHERE r.kind = 'reading' | r.layer] AS their_layers,
      [(there)-[:MENTIONS]->(:Entity)-[f:FACT]->() | [f.layer, f.key]] AS their_facts
 MATCH (here)-[:MENTIONS]->(s:Entity)-[f:FACT]->(o:Entity)
-WHERE NOT ($hide_prior AND coalesce(f.prior, false))
+WHERE {{f_is_shown}}
 WITH c, here, s, f, o, their_facts, f.layer IN answer AS answered,
      CASE WHEN f.layer IN answer THEN head(their_answer)
           WHEN f.layer IN their_layers THEN f.layer END AS counterpart

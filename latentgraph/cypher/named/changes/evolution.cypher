@@ -1,8 +1,6 @@
 // Facts that appear, disappear and return between consecutive readable layers.
-// param hide_prior = false: leave out the facts that the controls give too
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{param_hide_prior}}
+{{each_claim}}
 WITH c, COLLECT {
   MATCH (c)-[:HAS_READING]->(r:Reading)
   WHERE r.kind = 'reading' AND r.facts > 0
@@ -11,7 +9,7 @@ WITH c, COLLECT {
 // One row for each distinct fact, with the layers that hold it.
 CALL (c, readable) {
   MATCH (c)-[:MENTIONS]->(s:Entity)-[f:FACT]->(o:Entity)
-  WHERE f.layer IN readable AND NOT ($hide_prior AND coalesce(f.prior, false))
+  WHERE f.layer IN readable AND {{f_is_shown}}
   WITH s, f, o ORDER BY f.layer
   RETURN s, o, f.key AS key, head(collect(f)) AS first, collect(f.layer) AS held
 }

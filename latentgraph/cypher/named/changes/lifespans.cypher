@@ -1,14 +1,12 @@
 // The layers in which each entity is named, and whether the answer names it.
-// param hide_prior = false: leave out the facts that the controls give too
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
-WITH c, head([(c)-[:HAS_READING]->(r:Reading) WHERE r.kind = 'answer' | r.layer]) AS answer
+{{param_hide_prior}}
+{{each_claim}}
+WITH c, head({{answer_layers}}) AS answer
 MATCH (c)-[:MENTIONS]->(e:Entity)
 WHERE NOT e.property
 WITH c, e, answer, COLLECT {
   MATCH (e)-[f:FACT]-()
-  WHERE NOT ($hide_prior AND coalesce(f.prior, false))
+  WHERE {{f_is_shown}}
   RETURN DISTINCT f.layer AS layer ORDER BY layer
 } AS named
 WHERE size(named) > 0

@@ -1,15 +1,13 @@
 // Facts that several layers hold and the answer does not. `layer` is the last that holds one.
 // A claim with no readable answer has no rows. A truncated answer may merely have stopped short.
 // param min_layers = 3: the fewest layers that must hold a fact
-// param hide_prior = false: leave out the facts that the controls give too
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{param_hide_prior}}
+{{each_claim}}
 MATCH (c)-[:HAS_READING]->(answer:Reading)
 WHERE answer.kind = 'answer' AND answer.facts > 0
 CALL (c) {
   MATCH (c)-[:MENTIONS]->(s:Entity)-[f:FACT]->(o:Entity)
-  WHERE NOT ($hide_prior AND coalesce(f.prior, false))
+  WHERE {{f_is_shown}}
   WITH s, f, o ORDER BY f.layer
   RETURN s, o, f.key AS key, head(collect(f)) AS first, collect(f.layer) AS layers
 }

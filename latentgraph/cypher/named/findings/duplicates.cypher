@@ -1,9 +1,7 @@
 // Two entities of a claim that look like one thing: an acronym, a short name or another spelling.
 // `layer` is the first by which both have appeared, and `layers` are those that name both.
-// param hide_prior = false: leave out the facts that the controls give too
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{param_hide_prior}}
+{{each_claim}}
 WITH c, [(c)-[:MENTIONS]->(e:Entity) WHERE NOT e.property | e] AS entities
 UNWIND entities AS long
 WITH c, entities, long, [long.plain] + long.short_forms + long.acronyms AS forms
@@ -23,10 +21,10 @@ WHERE kind IN ['acronym', 'spelling'] OR (kind = 'short name'
   // A fact between the two, as between New Mexico and Mexico, tells them apart.
   AND NOT EXISTS { MATCH (short)-[:FACT]-(long) })
 WITH c, long, short, kind, COLLECT {
-  MATCH (long)-[f:FACT]-() WHERE NOT ($hide_prior AND coalesce(f.prior, false))
+  MATCH (long)-[f:FACT]-() WHERE {{f_is_shown}}
   RETURN DISTINCT f.layer AS layer ORDER BY layer
 } AS long_layers, COLLECT {
-  MATCH (short)-[f:FACT]-() WHERE NOT ($hide_prior AND coalesce(f.prior, false))
+  MATCH (short)-[f:FACT]-() WHERE {{f_is_shown}}
   RETURN DISTINCT f.layer AS layer ORDER BY layer
 } AS short_layers
 WHERE size(long_layers) > 0 AND size(short_layers) > 0

@@ -2,16 +2,14 @@
 // swap: a look-alike that is not in the claim takes the role.
 // resolution: the claim's entity takes over from such a look-alike.
 // param hide_prior = false: pass over readings that say of their focus only what the controls say
-UNWIND CASE WHEN $claim IS NOT NULL THEN [$claim]
-       ELSE COLLECT { MATCH (:Run {lg_id: $run})-[:HAS_CLAIM]->(c) RETURN c.id } END AS id
-MATCH (c:Claim {lg_id: $run + '/' + id}) USING INDEX SEEK c:Claim(lg_id)
+{{each_claim}}
 // A reading about a prompt's example is leakage, and one about the placeholder names nothing.
 WITH c, COLLECT {
   MATCH (c)-[:HAS_READING]->(r:Reading)
   WHERE r.kind = 'reading' AND r.focus_origin IN ['claim', 'model']
     AND CASE WHEN $hide_prior THEN EXISTS {
       MATCH (c)-[:MENTIONS]->(e:Entity)-[f:FACT]->()
-      WHERE e.name = r.focus AND f.layer = r.layer AND NOT coalesce(f.prior, false)
+      WHERE e.name = r.focus AND f.layer = r.layer AND {{f_is_shown}}
     } ELSE true END
   RETURN r ORDER BY r.layer
 } AS readings
@@ -32,30 +30,31 @@ WITH c, foci, a, b, pair, shared_types, shared_relations,
                   OR (relation =~ '.* (of|in|on|at|by|to|for|from|with)'
                       AND NOT substring(relation, 3) IN shared_relations))
              AND none(type IN shared_types WHERE relation CONTAINS toLower(type))]) AS roles
-WITH c, a, b, shared_types, shared_relations, CASE
-  // Look-alikes share a type or two roles: one, such as `part of`, fits almost anything.
-  WHEN size(shared_types) = 0 AND roles < 2 THEN false
+WITH c, a, b, shared_types, shared_relations,
+  // They share a type or two roles: one role, such as `part of`, fits almost anything.
+  size(shared_types) > 0 OR roles > 1 AS look_alike,
   // Nothing has taken the role of a focus that is still a subject.
-  WHEN any(subject IN b.subjects WHERE subject IN a.focus_forms) THEN false
-  // The claim's common nouns name nothing. Nor does a word without its number, as July of July 28.
-  WHEN any(name IN pair WHERE
-         any(rest IN split(c.text, name + ' ')[1..] WHERE rest =~ '[0-9].*')
-         OR (c.text <> toLower(c.text) AND toLower(name) <> toUpper(name)
-             AND toLower(name) IN split(replace(replace(c.text, '.', ''), ',', ''), ' ')))
-    THEN false
-  // Nor does a date, or the very type that the two share.
-  WHEN any(name IN pair WHERE name =~ '\\P{L}*' OR name IN shared_types) THEN false
+  any(subject IN b.subjects WHERE subject IN a.focus_forms) AS old_focus_stays,
+  // These name nothing: a date, the very type that the two share, a word without the number that
+  // follows it in the claim (July of July 28), and a common noun of the claim.
+  any(name IN pair WHERE name =~ '\\P{L}*' OR name IN shared_types
+      OR any(rest IN split(c.text, name + ' ')[1..] WHERE rest =~ '[0-9].*')
+      OR (c.text <> toLower(c.text) AND toLower(name) <> toUpper(name)
+          AND toLower(name) IN split(replace(replace(c.text, '.', ''), ',', ''), ' '))
+  ) AS one_is_no_name,
   // Names that begin alike word for word, as Naples and Napoli do, may well be one name.
-  WHEN size(old) = size(new) AND left(a.focus, 3) = left(b.focus, 3)
-       AND all(i IN range(0, size(old) - 1) WHERE old[i] = new[i]
-               OR (left(old[i], 2) = left(new[i], 2) AND old[i] <> toUpper(old[i]))) THEN false
-  WHEN 'claim' IN [a.focus_origin, b.focus_origin] THEN true
-  // Small models drift from stranger to stranger, garbling names as they go. So each stranger must
-  // be a focus more than once, and they must share more than a type: a word of their names will do.
-  ELSE all(name IN pair WHERE size([focus IN foci WHERE focus = name]) > 1)
-       AND (size(shared_types) + roles > 1
-            OR any(word IN old WHERE word IN new AND word =~ '(?!The$)\\p{Lu}\\p{L}{2,}'))
-END AS replaced
+  size(old) = size(new) AND left(a.focus, 3) = left(b.focus, 3)
+    AND all(i IN range(0, size(old) - 1) WHERE old[i] = new[i]
+            OR (left(old[i], 2) = left(new[i], 2) AND old[i] <> toUpper(old[i]))) AS spelt_alike,
+  'claim' IN [a.focus_origin, b.focus_origin] AS one_is_in_claim,
+  // Small models move between entities that the claim does not name, and garble their names. So two
+  // of those must each be a focus more than once, and share more than a type: a word will do.
+  all(name IN pair WHERE size([focus IN foci WHERE focus = name]) > 1) AS both_recur,
+  size(shared_types) + roles > 1
+    OR any(word IN old WHERE word IN new AND word =~ '(?!The$)\\p{Lu}\\p{L}{2,}') AS share_more
+WITH c, a, b, shared_types, shared_relations,
+     look_alike AND NOT (old_focus_stays OR one_is_no_name OR spelt_alike)
+       AND (one_is_in_claim OR (both_recur AND share_more)) AS replaced
 RETURN c.text AS claim, c.id AS claim_id, b.layer AS layer, a.layer AS previous,
        a.focus AS before, b.focus AS after,
        CASE WHEN NOT replaced THEN 'shift'

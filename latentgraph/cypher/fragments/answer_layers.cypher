@@ -1,0 +1,1 @@
+[(c)-[:HAS_READING]->(r:Reading) WHERE r.kind = 'answer' | r.layer]

@@ -1,0 +1,1 @@
+NOT ($hide_prior AND coalesce(f.prior, false))
