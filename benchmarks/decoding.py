@@ -18,8 +18,8 @@ from latentgraph.files.claims import read_claims
 from latentgraph.methods.paper import Reader
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.decoding.decoder import decode
-from latentgraph.model.linear import PackedLinear
 from latentgraph.model.loading import load_model, wrap
+from latentgraph.model.weights.linear import PackedLinear
 from tests import tiny
 
 NEW_TOKENS = 100

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Status = Literal["structured", "truncated", "unstructured"]
+# The model's chat template; the same with the reply's thought closed; or text, for a base model.
+PromptFormat = Literal["chat", "closed-thought", "plain"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Run:
     target_layer: int | None = None
     attention: bool = False
     versions: dict[str, str] = field(default_factory=dict)
+    prompt_format: PromptFormat | None = None  # runs of release 0.1 lack it, and used "chat"
+    edited_weights: str | None = None  # their fingerprint, if they were changed after loading
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from latentgraph.files.claims import Claims, as_claims
 from latentgraph.ingest.cluster import Cluster, cluster
 from latentgraph.ingest.controls import store_controls
 from latentgraph.ingest.labels import add_labels
-from latentgraph.ingest.settings import Settings
+from latentgraph.ingest.settings import Settings, resumed_settings
 from latentgraph.store import Address, Store, connect
-from latentgraph.store.runs import check_run, load_controls, start_run, stored_claims
+from latentgraph.store.runs import check_run, load_controls, load_run, start_run, stored_claims
 from latentgraph.store.writes import write_claim
 
 if TYPE_CHECKING:
@@ -43,12 +43,12 @@ def ingest_claims(
 ) -> pd.DataFrame:
     """Decodes a claim file, or a list of claims, into a run. Returns one row of counts.
 
-    `settings` are the fields of `Settings`. The first `controls` claims also get controls.
+    `settings` are the fields of `Settings`; for a run that exists, those left out are its own.
+    The first `controls` claims also get controls.
     `ray` is the address of a Ray cluster to decode on, with `ray_cpus` CPUs for each worker.
     """
-    chosen, wanted = Settings(**settings), as_claims(claims)
-    store = connect(store, create=True)
-    name = run_name(store, run, chosen)
+    wanted = as_claims(claims)
+    store, name, chosen = open_run(store, run, settings)
     opened = cluster(ray, chosen, name, ray_cpus) if ray else nullcontext(chosen.reader(name))
     with opened as reader:
         start_run(store, reader.run)
@@ -76,11 +76,22 @@ def preview_claims(claims: Claims, *, tagger: str | None = None) -> pd.DataFrame
     )
 
 
-def run_name(store: Store, name: str | None, settings: Settings) -> str:
-    """Unnamed, it is the store's one decoded run, or else the one named after the model."""
-    if name is not None:
-        return name
+def open_run(
+    address: Address, name: str | None, settings: dict[str, Any]
+) -> tuple[Store, str, Settings]:
+    """The store, the run's name and its settings. The run itself is not created yet."""
+    given = {key: value for key, value in settings.items() if value is not None}
+    chosen = Settings(**given)  # bad settings are refused before a store is made
+    store = connect(address, create=True)
     table = runs(store=store)
+    name = _usual_name(table, chosen) if name is None else name
+    if name in set(table["run"]):
+        chosen = resumed_settings(load_run(store, name), given)
+    return store, name, chosen
+
+
+def _usual_name(table: pd.DataFrame, settings: Settings) -> str:
+    """The store's one decoded run, or else the one named after the model."""
     names = table["run"][(table["method"] != "import") & (table["run"] != DEMO_RUN)].tolist()
     usual = Path(getattr(settings.model, "name", settings.model)).resolve().name  # type: ignore[arg-type]
     if len(names) > 1 and usual not in names:

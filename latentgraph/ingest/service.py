@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Decoded, Run
 from latentgraph.facts.graph import claim_graph
-from latentgraph.ingest.pipeline import run_name
-from latentgraph.ingest.settings import Settings
-from latentgraph.store import Address, Store, connect
+from latentgraph.ingest.pipeline import open_run
+from latentgraph.store import Address, Store
 from latentgraph.store.runs import differences, gone, load_run, start_run
 from latentgraph.store.submissions import BEAT_SECONDS, beat, mark_done, mark_failed, next_claims
 from latentgraph.store.writes import write_claim
@@ -29,10 +28,9 @@ def serve(
     *, store: Address = None, run: str | None = None, stop: Event | None = None, **settings: Any
 ) -> None:
     """Runs until Ctrl-C, or until `stop` is set. `settings` are the fields of `Settings`."""
-    chosen, stop = Settings(**settings), stop or Event()
-    store = connect(store, create=True)
-    reader = chosen.reader(run_name(store, run, chosen))
-    name = reader.run.name
+    stop = stop or Event()
+    store, name, chosen = open_run(store, run, settings)
+    reader = chosen.reader(name)
     start_run(store, reader.run)
     started = load_run(store, name)
     with _heartbeat(store, started) as deleted, suppress(KeyboardInterrupt):

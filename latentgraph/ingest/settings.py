@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
@@ -67,13 +67,14 @@ class Settings:
             device=self.device,
             dtype=self.dtype,
             trust_remote_code=self.trust_remote_code,
-            chat=True,
         )
         run = self._run(run_name, prompts, model, tagger.name)
         batch = self.batch or batch_rows(model, self.max_new_tokens, memory_share)
         return Reader(model, tagger, run, batch)
 
     def _run(self, name: str, prompts: Prompts, model: "Model", tagger: str) -> Run:
+        from latentgraph.model.chat import prompt_format
+
         layers = parse_layers(self.layers or range(model.depth + 1))
         if layers[-1] > model.depth:
             raise LatentGraphError(f"{model.name} has layers 0 to {model.depth}, not {layers[-1]}.")
@@ -97,4 +98,25 @@ class Settings:
             target_layer=target,
             attention=self.attention,
             versions={library: version(library) for library in LIBRARIES},
+            prompt_format=prompt_format(model),
+            edited_weights=model.edited_weights(),
         )
+
+
+def resumed_settings(stored: Run, given: dict[str, Any]) -> Settings:
+    """The given settings, with the stored run's in the place of those that are left out."""
+    if stored.method == "import":
+        raise LatentGraphError(
+            f"The run {stored.name!r} was imported, so no model can add to it. "
+            "Name a new run with --run."
+        )
+    if "model" not in given and "/" not in (stored.model or ""):  # a folder's path is not stored
+        raise LatentGraphError(
+            f"Give --model: the run {stored.name!r} does not say where {stored.model} is."
+        )
+    kept = {name: value for name, value in vars(stored).items() if name in vars(Settings())}
+    kept["tagger"] = stored.tagger and stored.tagger.rpartition("-")[0]  # without its version
+    model = str(given.get("model", stored.model))
+    if model != stored.model and not Path(model).expanduser().is_dir():
+        del kept["revision"]  # it is a commit of another repository
+    return Settings(**kept | given)

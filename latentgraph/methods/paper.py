@@ -8,6 +8,7 @@ The method `tokens` leaves out step 2, and gives each weighted token a placehold
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,7 @@ from latentgraph.methods.weights import weigh, weighted_sum
 from latentgraph.model.attention_shares import attention_shares
 from latentgraph.model.chat import Chat, Encoded
 from latentgraph.model.decoding.cohort import Patch, Row
-from latentgraph.model.decoding.decoder import capture, decode
+from latentgraph.model.decoding.decoder import capture, checked_length, decode
 from latentgraph.model.model import Model
 
 if TYPE_CHECKING:
@@ -46,16 +47,16 @@ class Reader:
         self.token_set, self.target_layer = run.token_set, run.target_layer
         self.source, self.target = Chat(model, run.prompts.source), Chat(model, run.prompts.target)
         self.verdicts = Verdicts(model.tokenizer)
-        self._target(2 if run.method == "tokens" else 1)  # refuses a bad placeholder at once
+        self._check_prompts()
 
     def read(self, claims: Iterable[Claim]) -> Iterator[Decoded]:
         """Yields each claim as soon as its answer and all its readings are written."""
         for row in self._decode(row for claim in claims for row in self.rows(claim)):
             pending, layer = row.tag
-            text = self.verdicts.text(row.written)
+            text, cut_off = self._reply(self.target if row.patch else self.source, row)
             p_true = self.verdicts.p_true(row, text)
             pending.outputs.append(
-                Output(layer, text, "reading" if row.patch else "answer", row.cut_off, p_true)
+                Output(layer, text, "reading" if row.patch else "answer", cut_off, p_true)
             )
             if len(pending.outputs) == len(self.layers) + 1:
                 outputs = tuple(sorted(pending.outputs, key=lambda output: output.layer))
@@ -68,30 +69,47 @@ class Reader:
             plain = self.target.encode(self.run.prompts.placeholder)
             yield Row(plain.prefix, plain.tokens, tag=("placeholder", None, None))
             for claim in claims:
-                noise = _noise_like(self._vectors(*self._source(claim)), seed=int(claim.id, 16))
-                for layer, row in zip(self.layers, self._targets(noise), strict=True):
+                with naming(claim):
+                    vectors = self._vectors(*self._source(claim))
+                    targets = self._targets(_noise_like(vectors, seed=int(claim.id, 16)))
+                for layer, row in zip(self.layers, targets, strict=True):
                     row.tag = ("random", claim.id, layer)
                     yield row
 
         for row in self._decode(rows()):
             kind, claim_id, layer = row.tag
-            yield Control(kind, self.verdicts.text(row.written), row.cut_off, claim_id, layer)
+            yield Control(kind, *self._reply(self.target, row), claim_id, layer)
 
     def rows(self, claim: Claim) -> list[Row]:
         """One row for each layer's reading, and last the row for the answer."""
-        answer, tokens = self._source(claim)
-        vectors = self._vectors(answer, tokens)
-        readings, pending = self._targets(vectors), _Pending(claim, tokens)
-        if self.run.attention:
-            pending.attention = self._attention(claim, answer, readings, vectors.shape[1])
+        with naming(claim):
+            answer, tokens = self._source(claim)
+            vectors = self._vectors(answer, tokens)
+            readings, pending = self._targets(vectors), _Pending(claim, tokens)
+            if self.run.attention:
+                pending.attention = self._attention(claim, answer, readings, vectors.shape[1])
         for layer, row in zip(
             (*self.layers, self.model.depth + 1), (*readings, answer), strict=True
         ):
             row.tag = (pending, layer)
         return [*readings, answer]
 
+    def _check_prompts(self) -> None:
+        """Refuses what would fail for every claim, so that no run is created for it."""
+        self._target(2 if self.run.method == "tokens" else 1)
+        text = self._placeholders(1)
+        for chat in (self.source, self.target):
+            prompt = self._encode(chat, text)
+            if self.run.attention:
+                attention_shares(self.model, [Row(prompt.prefix, prompt.tokens)], chat.parts(text))
+
+    def _encode(self, chat: Chat, text: str) -> Encoded:
+        prompt = chat.encode(text)
+        checked_length(self.model, Row(prompt.prefix, prompt.tokens), self.new_tokens)
+        return prompt
+
     def _source(self, claim: Claim) -> tuple[Row, tuple[Token, ...]]:
-        prompt = self.source.encode(claim.text)
+        prompt = self._encode(self.source, claim.text)
         tokens = weigh(prompt.spans, self.tagger.content_words(claim.text), self.token_set)
         return Row(prompt.prefix, prompt.tokens), tokens
 
@@ -111,7 +129,7 @@ class Reader:
     def _target(self, count: int) -> tuple[Encoded, list[int]]:
         """The target prompt with `count` placeholders, and their places among its tokens."""
         text, placeholder = self._placeholders(count), self.run.prompts.placeholder
-        prompt = self.target.encode(text)
+        prompt = self._encode(self.target, text)
         pieces = [text[start:end].strip() for start, end in prompt.spans]
         if list(filter(None, pieces)) != [placeholder.strip()] * count:
             raise LatentGraphError(
@@ -140,8 +158,21 @@ class Reader:
         return (*source, *target)
 
     def _decode(self, rows: Iterable[Row]) -> Iterator[Row]:
-        stop, watch = self.target.stop, self.verdicts.watch
+        stop, watch = self.source.stop & self.target.stop, self.verdicts.watch
         return decode(self.model, rows, self.new_tokens, stop, watch, self.batch)
+
+    def _reply(self, chat: Chat, row: Row) -> tuple[str, bool]:
+        return chat.reply(self.verdicts.text(row.written), row.cut_off)
+
+
+@contextmanager
+def naming(claim: Claim) -> Iterator[None]:
+    """An error within says which claim it is about."""
+    try:
+        yield
+    except LatentGraphError as error:
+        beginning = claim.text[:60] + "…" * (len(claim.text) > 60)
+        raise LatentGraphError(f"Claim {claim.id}, {beginning!r}: {error}") from error
 
 
 def _noise_like(vectors: Tensor, seed: int) -> Tensor:

@@ -1,4 +1,7 @@
-"""A prompt in the model's own chat template, as tokens that know their place in the text."""
+"""A prompt as tokens that know their place in the text.
+
+It is written in the model's own chat template, or as plain text for a model that has none.
+"""
 
 import re
 from dataclasses import dataclass
@@ -8,12 +11,14 @@ from typing import Any
 from jinja2 import TemplateError
 
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.core.records import Prompt
+from latentgraph.core.records import Prompt, PromptFormat
 from latentgraph.model.model import Model
+from latentgraph.model.thinking import thought_closing
 
 SLOT = "\ue000"  # a private-use character, standing where the last user turn's text goes
 # Some templates insert today's date, but a run must not depend on the day.
 TODAY, DATE = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)"""), datetime(2024, 7, 26)
+PLAIN_CLAIM, PLAIN_ANSWER = "\n\nClaim:", "\nAnswer:"
 
 Span = tuple[int, int]
 
@@ -30,9 +35,26 @@ class Chat:
 
     def __init__(self, model: Model, prompt: Prompt) -> None:
         self.tokenizer, self.prompt = model.tokenizer, prompt
-        check_chats(model.name, self.tokenizer)
-        self.head, self.tail = self._frame(model.name)
-        self.stop = self._stop_tokens(model.network.generation_config.eos_token_id)
+        if not self.tokenizer.is_fast:
+            raise LatentGraphError(f"{model.name}'s tokenizer cannot say where its tokens lie.")
+        self.format = prompt_format(model)
+        self.stop = _end_tokens(model)
+        self.ending: str | None = None  # the text that ends a reply, where no special token does
+        if self.format == "plain":
+            self.head, self.tail = _plain_head(self.tokenizer, prompt), PLAIN_ANSWER
+            one_line = {"\n" in example.answer for example in prompt.examples} == {False}
+            self.ending = "\n" if one_line else PLAIN_CLAIM
+            self.stop |= _line_breaks(self.tokenizer) if one_line else set()
+        else:
+            self.head, tail = _frame(model, prompt)
+            self.tail = tail + _thought_closing(model)
+            self.stop |= _reply_closing(self.tokenizer)
+
+    def reply(self, written: str, cut_off: bool) -> tuple[str, bool]:
+        """The text up to the reply's end, and whether the token limit came before that."""
+        if self.ending and self.ending in written:
+            return written.partition(self.ending)[0], False
+        return written, cut_off
 
     def encode(self, text: str) -> Encoded:
         ids, spans = self._tokenize(text)
@@ -43,16 +65,17 @@ class Chat:
 
     def parts(self, text: str) -> list[str]:
         """For each token of the whole prompt: system, example N, claim or template."""
-        pieces = [("system", self.prompt.system)] + [
-            (f"example {number}", piece)
-            for number, example in enumerate(self.prompt.examples, 1)
-            for piece in (example.claim, example.answer)
-        ]
-        places, end = [("claim", len(self.head), len(self.head) + len(text))], 0
-        for part, piece in pieces:
-            if (start := self.head.find(piece.strip(), end)) >= 0:
-                end = start + len(piece.strip())
-                places.append((part, start, end))
+        places, head = [("claim", len(self.head), len(self.head) + len(text))], self.head
+        # The system text is found on its own, since some templates put it in the last turn.
+        if (system := self.prompt.system.strip()) and (start := head.find(system)) >= 0:
+            places.append(("system", start, start + len(system)))
+            head = head.replace(system, SLOT * len(system), 1)
+        end = 0
+        for number, example in enumerate(self.prompt.examples, 1):
+            for piece in (example.claim.strip(), example.answer.strip()):
+                if (start := head.find(piece, end)) >= 0:
+                    end = start + len(piece)
+                    places.append((f"example {number}", start, end))
         return [
             next((part for part, start, end in places if a < end and b > start), "template")
             for a, b in self._tokenize(text)[1]
@@ -76,52 +99,75 @@ class Chat:
             spans[first:last] = [(left + a, left + b) for a, b in plain]
         return ids, spans
 
-    def _frame(self, name: str) -> tuple[str, str]:
-        system, examples = self.prompt.system, self.prompt.examples
-        turns = [text for example in examples for text in (example.claim, example.answer)] + [SLOT]
-        folded = [f"{system}\n\n{turns[0]}", *turns[1:]]
-        # Some templates reject a system turn, and some drop it without a word.
-        for rendered in (self._render(system, turns), self._render("", folded)):
-            if rendered.count(SLOT) == 1 and all(t.strip() in rendered for t in [system, *turns]):
-                head, tail = rendered.split(SLOT)
-                return head, tail
-        raise LatentGraphError(f"{name}'s chat template rejects or alters the prompt's turns.")
 
-    def _render(self, system: str, turns: list[str], reply: bool = True) -> str:
-        messages = [{"role": "system", "content": system}] if system else []
-        messages += [
-            {"role": "assistant" if index % 2 else "user", "content": text}
-            for index, text in enumerate(turns)
-        ]
-        template = self.tokenizer.get_chat_template()
-        try:
-            return self.tokenizer.apply_chat_template(
-                messages,
-                chat_template=TODAY.sub(lambda call: repr(DATE.strftime(call[2])), template),
-                tokenize=False,
-                add_generation_prompt=reply,
-                enable_thinking=False,
-            )
-        except TemplateError:
-            return ""
-
-    def _stop_tokens(self, configured: int | list[int] | None) -> set[int]:
-        """The model's end tokens, and the one with which its template closes a reply."""
-        after = self._render("", ["Hello", SLOT], reply=False).partition(SLOT)[2].strip()
-        added = self.tokenizer.added_tokens_decoder
-        closing = [token for token in _tokens(self.tokenizer, after)[0][:1] if token in added]
-        ends = configured if isinstance(configured, list) else [configured]
-        return {t for t in [*ends, *closing, self.tokenizer.eos_token_id] if t is not None}
+def prompt_format(model: Model) -> PromptFormat:
+    if not model.tokenizer.chat_template:
+        return "plain"
+    return "closed-thought" if _thought_closing(model) else "chat"
 
 
-def check_chats(name: str, tokenizer: Any) -> None:
-    if not tokenizer.chat_template:
-        raise LatentGraphError(
-            f"{name} has no chat template, so it is probably a base model. "
-            "Use its instruction-tuned version."
+def _plain_head(tokenizer: Any, prompt: Prompt) -> str:
+    adds_bos = tokenizer("a").input_ids[0] == tokenizer.bos_token_id
+    shots = (f"{PLAIN_CLAIM} {one.claim}{PLAIN_ANSWER} {one.answer}" for one in prompt.examples)
+    text = "".join([prompt.system, *shots, PLAIN_CLAIM]).lstrip()
+    return f"{tokenizer.bos_token if adds_bos else ''}{text} "
+
+
+def _frame(model: Model, prompt: Prompt) -> tuple[str, str]:
+    """The template's text before and after the last user turn's."""
+    turns = [text for one in prompt.examples for text in (one.claim, one.answer)] + [SLOT]
+    folded = [f"{prompt.system}\n\n{turns[0]}", *turns[1:]]
+    # Some templates reject a system turn, and some drop it without a word.
+    for system, messages in ((prompt.system, turns), ("", folded)):
+        rendered = _render(model.tokenizer, system, messages)
+        whole = all(text.strip() in rendered for text in [prompt.system, *turns])
+        if whole and rendered.count(SLOT) == 1:
+            head, tail = rendered.split(SLOT)
+            return head, tail
+    raise LatentGraphError(f"{model.name}'s chat template rejects or alters the prompt's turns.")
+
+
+def _render(tokenizer: Any, system: str, turns: list[str]) -> str:
+    """After a user's turn, the reply is opened. Empty if the template rejects the turns."""
+    messages = [{"role": "system", "content": system}] if system else []
+    messages += [
+        {"role": "assistant" if index % 2 else "user", "content": text}
+        for index, text in enumerate(turns)
+    ]
+    template = tokenizer.get_chat_template()
+    try:
+        return tokenizer.apply_chat_template(
+            messages,
+            chat_template=TODAY.sub(lambda call: repr(DATE.strftime(call[2])), template),
+            tokenize=False,
+            add_generation_prompt=len(turns) % 2 == 1,
+            enable_thinking=False,
         )
-    if not tokenizer.is_fast:
-        raise LatentGraphError(f"{name}'s tokenizer cannot say where its tokens lie.")
+    except TemplateError:
+        return ""
+
+
+def _thought_closing(model: Model) -> str:
+    asked, answered = (_render(model.tokenizer, "", turns) for turns in (["Hi"], ["Hi", SLOT]))
+    return asked and thought_closing(model, asked, answered)
+
+
+def _end_tokens(model: Model) -> set[int]:
+    configured = model.network.generation_config.eos_token_id
+    ends = configured if isinstance(configured, list) else [configured]
+    return {token for token in [*ends, model.tokenizer.eos_token_id] if token is not None}
+
+
+def _reply_closing(tokenizer: Any) -> set[int]:
+    """The added token, if any, with which the template closes a reply."""
+    after = _render(tokenizer, "", ["Hello", SLOT]).partition(SLOT)[2].strip()
+    return set(_tokens(tokenizer, after)[0][:1]) & set(tokenizer.added_tokens_decoder)
+
+
+def _line_breaks(tokenizer: Any) -> set[int]:
+    """Tokens that begin with one. A stop token is not kept, so `]}` and a break is none."""
+    texts = tokenizer.backend_tokenizer.decode_batch([[token] for token in range(len(tokenizer))])
+    return {token for token, text in enumerate(texts) if text.lstrip(" \r").startswith("\n")}
 
 
 def _tokens(tokenizer: Any, text: str, as_text: bool = False) -> tuple[list[int], list[Span]]:

@@ -15,9 +15,9 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.model.decoding.cohort import Cohort, Patch, Row
 from latentgraph.model.decoding.shared import SharedCohort
 from latentgraph.model.decoding.stock import StockCohort
-from latentgraph.model.linear import packing
 from latentgraph.model.model import Model
 from latentgraph.model.states import intercept, replaced
+from latentgraph.model.weights.linear import packing
 
 log = logging.getLogger(__name__)
 

@@ -27,7 +27,6 @@ from torch import nn
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.model import DEFAULT_MODEL
-from latentgraph.model.chat import check_chats
 from latentgraph.model.checks import prepare
 from latentgraph.model.memory import free_bytes
 from latentgraph.model.model import Model
@@ -57,12 +56,10 @@ def load_model(
     device: str | None = None,
     dtype: str | None = None,
     trust_remote_code: bool = False,
-    chat: bool = False,
 ) -> Model:
     """By default on the fastest device present, in bfloat16 on CUDA and float32 elsewhere.
 
-    With `chat`, a base model is refused before its weights are fetched. A model that is loaded
-    already is returned as it is.
+    A model that is loaded already is returned as it is.
     """
     if isinstance(name, Model):
         return name
@@ -81,8 +78,6 @@ def load_model(
             options |= {"revision": commit, "local_files_only": offline}
         config = transformers.AutoConfig.from_pretrained(source, **options)
         tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
-        if chat:
-            check_chats(str(name), tokenizer)
         if not spread:
             _check_memory(str(name), config, precision, place, trust_remote_code)
         network, report = transformers.AutoModelForCausalLM.from_pretrained(
@@ -90,6 +85,7 @@ def load_model(
             dtype=precision,
             device_map="auto" if spread else place,
             attn_implementation="eager",  # each architecture's own definition, soft caps included
+            use_kernels=False,  # or, on a GPU, it would fetch code from the hub and run it
             output_loading_info=True,
             **options,
         )

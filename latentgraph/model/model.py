@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import nn
 
+from latentgraph.model.weights.fingerprint import weights_fingerprint
+
 
 @dataclass(eq=False)
 class Model:
@@ -18,6 +20,26 @@ class Model:
     shares_prefix: bool = False  # set by the checks at load
     # Keys and values of the prompt prefixes seen last, by kind of cohort and tokens.
     prefixes: dict[tuple, Any] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        self._as_loaded = self._last_seen = weights_fingerprint(self.network)
+
+    def fingerprint(self) -> str:
+        """Names the weights now in use: the key for whatever is cached.
+
+        It reads them all, so call it once for each piece of work. If they were edited since the
+        last call, the cached prefixes are dropped.
+        """
+        found = weights_fingerprint(self.network)
+        if found != self._last_seen:
+            self.prefixes.clear()
+            self._last_seen = found
+        return found
+
+    def edited_weights(self) -> str | None:
+        """The fingerprint, or None while the weights are those of the model's revision."""
+        found = self.fingerprint()
+        return None if found == self._as_loaded else found
 
     @property
     def config(self) -> Any:

@@ -67,10 +67,17 @@ def _check_same(stored: Run, asked: Run) -> None:
 
 
 def differences(stored: Run, asked: Run) -> list[str]:
+    old, new = (
+        vars(run) | {"prompt_format": run.prompt_format or "chat"} for run in (stored, asked)
+    )
+    unquoted = {
+        "prompts": "its prompts differ",
+        "edited_weights": "its weights differ, since a loaded model was edited",
+    }
     return [
-        "its prompts differ" if key == "prompts" else f"{key} is {old}, not {vars(asked)[key]}"
-        for key, old in vars(stored).items()
-        if key != "versions" and old != vars(asked)[key]
+        unquoted.get(key) or f"{key} is {old[key]}, not {new[key]}"
+        for key in old
+        if key != "versions" and old[key] != new[key]
     ]
 
 

@@ -37,7 +37,8 @@ class Activations:
 
     def __init__(self, model: Model, texts: list[str], cache: str | Path | None = None) -> None:
         home = Path(cache or platformdirs.user_cache_path("latentgraph") / "activations")
-        self.folder = home.expanduser() / digest([model.name, model.revision, model.dtype])
+        # The revision stands for the tokenizer and the configuration.
+        self.folder = home.expanduser() / digest([model.name, model.revision, model.fingerprint()])
         self.folder.mkdir(parents=True, exist_ok=True)
         self.count = len(texts)
         keys = {text: hashlib.sha256(text.encode()).digest() for text in texts}

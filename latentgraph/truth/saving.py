@@ -33,6 +33,8 @@ class Keeper:
 
     def start(self, model: "Model", subject: str, settings: dict[str, Any]) -> None:
         made_by = {"model": model.name, "revision": model.revision, "dtype": model.dtype}
+        if edited := model.edited_weights():
+            made_by["edited_weights"] = edited
         self.about = {"kind": self.kind, "subject": subject, **made_by, **settings}
         self.settings = digest(self.about)
         self.name = self.name or f"{self.kind}-{self.settings[:6]}"

@@ -140,6 +140,11 @@ def _model(run: Run, given: Any, layers: list[int], loading: dict[str, Any]) -> 
             f"The run {run.name!r} was not made with {model.name} at revision {model.revision}. "
             f"Give its own model{f', {run.model} at {run.revision}' * bool(run.revision)}."
         )
+    if run.revision and run.edited_weights != model.edited_weights():
+        raise LatentGraphError(
+            f"The run {run.name!r} was made with other weights, since a loaded model was edited. "
+            "Give the model as it was for that run."
+        )
     if run.revision is None:
         log.warning("The run does not record its model. Make sure that it is %s.", model.name)
     return model

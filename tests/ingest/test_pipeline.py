@@ -60,6 +60,54 @@ def test_other_or_impossible_settings_are_refused(embedded, model, change, messa
     assert latentgraph.runs(store=embedded)["claims"].tolist() == [1]
 
 
+def test_a_resumed_run_asks_for_its_own_commit(embedded, model):
+    start_run(embedded, replace(tiny.run(model), model="lab/tiny", revision="abc"))
+    for given, revision in [({}, "abc"), ({"model": "lab/tiny"}, "abc"), ({"model": "a/b"}, None)]:
+        settings = pipeline.open_run(embedded, None, given)[2]
+        assert (settings.model, settings.revision) == (given.get("model", "lab/tiny"), revision)
+
+
+def test_a_run_of_release_0_1_resumes_but_not_with_edited_weights(embedded):
+    model, _ = tiny.model()
+    latentgraph.ingest_claims(CLAIMS[:1], store=embedded, model=model, **QUICK)
+    assert load_run(embedded, None).prompt_format == "chat"
+    embedded.write(("MATCH (run:Run) REMOVE run.prompt_format", {}))
+    latentgraph.ingest_claims(CLAIMS[:2], store=embedded, model=model, **QUICK)
+    model.blocks[1].mlp.up_proj.weight.data.mul_(2)
+    with pytest.raises(LatentGraphError, match="weights differ"):
+        latentgraph.ingest_claims(CLAIMS, store=embedded, model=model, **QUICK)
+    assert latentgraph.runs(store=embedded)["claims"].tolist() == [2]
+
+
+@pytest.mark.parametrize("method", ["paper", "tokens"])
+def test_a_base_models_run_records_its_plain_prompt(embedded, method):
+    model, _ = tiny.model(template=None)
+    latentgraph.ingest_claims(CLAIMS, store=embedded, model=model, method=method, **QUICK)
+    assert load_run(embedded, None).prompt_format == "plain"
+    assert len(list(load_decoded(embedded, "llama"))) == 3
+
+
+def test_a_prompt_that_is_too_long_names_its_claim(embedded, model):
+    long = Claim("Zq " * 600 + "end")
+    with pytest.raises(LatentGraphError, match=f"Claim {long.id}, 'Zq Zq .*takes 1024"):
+        latentgraph.ingest_claims([CLAIMS[0], long], store=embedded, model=model, **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "settings", "message"),
+    [
+        ("lfm2", {"attention": True}, "Leave --attention out"),
+        ("mistral-short-window", {"attention": True}, "Leave --attention out"),
+        ("llama", {"max_new_tokens": 1000}, "takes 1024"),
+    ],
+)
+def test_what_fails_for_every_claim_creates_no_run(embedded, architecture, settings, message):
+    model, _ = tiny.model(architecture)
+    with pytest.raises(LatentGraphError, match=message):
+        latentgraph.ingest_claims(CLAIMS, store=embedded, model=model, **settings)
+    assert latentgraph.runs(store=embedded).empty
+
+
 def test_a_run_that_is_replaced_midway_gets_none_of_the_old_readings(embedded, model, monkeypatch):
     write = pipeline.write_claim
 

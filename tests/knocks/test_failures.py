@@ -8,7 +8,6 @@ import pytest
 
 import latentgraph
 from latentgraph.store.runs import load_run
-from tests.knocks import literals
 from tests.knocks.hub import COMMIT
 from tests.knocks.processes import Command
 
@@ -62,12 +61,6 @@ def test_too_little_memory(neo4j, model, tmp_path):
     config = json.loads((folder / "config.json").read_text()) | {"intermediate_size": 10**11}
     (folder / "config.json").write_text(json.dumps(config))
     assert "GB free. Use a smaller model" in refusal(ingest(neo4j.address, folder))
-
-
-def test_a_base_model_is_refused_before_its_weights_are_needed(neo4j, hub, tmp_path):
-    folder = literals.save(tmp_path / "base", template=None)
-    (folder / "model.safetensors").unlink()
-    assert "Use its instruction-tuned version." in refusal(ingest(neo4j.address, folder))
 
 
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])

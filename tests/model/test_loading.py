@@ -7,8 +7,8 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.model import loading, memory
 from latentgraph.model.decoding.cohort import Row
 from latentgraph.model.decoding.decoder import decode
-from latentgraph.model.linear import PackedLinear
 from latentgraph.model.loading import load_model, wrap
+from latentgraph.model.weights.linear import PackedLinear
 from tests import tiny
 
 

@@ -60,3 +60,12 @@ def test_a_full_disk_is_found_first(llama, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
     with pytest.raises(LatentGraphError, match="--sample"):
         Activations(llama, TEXTS, tmp_path)
+
+
+def test_edited_weights_get_none_of_the_old_states(tmp_path):
+    model, stock = tiny.model()
+    Activations(model, TEXTS[:1], tmp_path)
+    for network in (model.network, stock):
+        network.model.layers[0].mlp.down_proj.weight.data.zero_()
+    expected = plain.forward(stock, model.tokenizer(TEXTS[0]).input_ids)[1][0, -1]
+    assert np.allclose(Activations(model, TEXTS[:1], tmp_path).at(1)[0], expected, atol=1e-3)

@@ -40,7 +40,8 @@ def decode(
     while True:
         joining = []
         free = batch - sum(usual_rows(c.room, c.width, new_tokens) for c in cohorts)
-        # Each cohort costs some calls of its own in every block, so rows wait for company.
+        # Each cohort costs some calls of its own in every block, so new rows are admitted
+        # only when half the batch is free.
         if free >= batch / 2:
             joining = _admit(chain(_drained(waiting), rows), free, new_tokens)
         active = [row for cohort in cohorts for row in cohort.rows] + joining
@@ -72,18 +73,23 @@ def capture(model: Model, row: Row, layers: Sequence[int]) -> Tensor:
 def form_cohorts(model: Model, rows: list[Row], new_tokens: int) -> list[Cohort]:
     groups = defaultdict(list)
     for row in rows:
-        length = len(row.prefix) + len(row.tokens) + new_tokens
-        if length > model.context:
-            raise LatentGraphError(
-                f"The prompt and its new tokens come to {length} tokens, and {model.name} takes "
-                f"{model.context}. Shorten the prompts or lower --max-new-tokens."
-            )
+        length = checked_length(model, row, new_tokens)
         shares = model.shares_prefix and length <= model.plain_span
         groups[row.prefix, None if shares else len(row.tokens)].append(row)
     return [
         (StockCohort if width else SharedCohort)(model, group, new_tokens)
         for (_, width), group in groups.items()
     ]
+
+
+def checked_length(model: Model, row: Row, new_tokens: int) -> int:
+    length = len(row.prefix) + len(row.tokens) + new_tokens
+    if length > model.context:
+        raise LatentGraphError(
+            f"The prompt and its new tokens come to {length} tokens, and {model.name} takes "
+            f"{model.context}. Shorten the text or lower --max-new-tokens."
+        )
+    return length
 
 
 def _made(rows: Iterable[Row]) -> Iterator[Row]:

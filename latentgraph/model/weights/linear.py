@@ -16,12 +16,16 @@ USUAL_ROWS = 256  # a hint for the layout; any number of rows works
 class PackedLinear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), USUAL_ROWS)
+        # An ordinary parameter, so that an edit of all the parameters does not pass this one by.
+        with torch.inference_mode(False):
+            packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), USUAL_ROWS)
+            self.weight = nn.Parameter(packed, requires_grad=False)
         self.bias = linear.bias
 
     def forward(self, states: Tensor) -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(states, self.weight, self.bias, "none", [], "")
 
+    @torch.inference_mode(False)
     def unpacked(self) -> nn.Linear:
         linear = nn.Linear(1, 1)
         linear.weight, linear.bias = nn.Parameter(self.weight.to_dense(), False), self.bias

@@ -1,0 +1,1 @@
+"""A model's weights: where they come from, how they are laid out, and their fingerprint."""
