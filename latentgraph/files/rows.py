@@ -21,8 +21,8 @@ MOST_ROWS = 2_000_000
 MOST_TITLE_ROWS = 20
 DELIMITERS = ",\t;|"
 SPACE = re.compile(r"\s*")
-# A quote that opens a TSV cell and does not close it, before any tab, at the cell's end.
-STRAY_QUOTE = re.compile(r'(?m)(?:^|\t) *"(?:[^"\t]|"")*+(?!"(?:[\t\n]|\Z))')
+# In a TSV file: a quote that opens a cell, up to the next one that is not doubled, if there is one.
+QUOTED = re.compile(r'(?m)(?:^|\t) *"(?P<inside>(?:[^"]|"")*+)(?P<closed>"(?=\t|$))?')
 
 Cells = tuple[int, Sequence[Any]]
 
@@ -213,8 +213,7 @@ def _sheet(path: Path, sheets: list[Any], headers: set[str]) -> Any:
 def _delimited(path: Path, headers: set[str]) -> Iterator[Cells]:
     text = _text(path)
     delimiter = _delimiter(path, text, headers)
-    # A TSV file is often written with no quoting at all, and a claim may open with a quote.
-    unquoted = delimiter == "\t" and STRAY_QUOTE.search(text)
+    unquoted = delimiter == "\t" and _has_stray_quotes(text)
     reader = csv.reader(
         io.StringIO(text),
         delimiter=delimiter,
@@ -231,6 +230,20 @@ def _delimited(path: Path, headers: set[str]) -> Iterator[Cells]:
         raise LatentGraphError(
             f"{path}, row {number}: {error}. Check the quotes: one inside a cell is written twice."
         ) from error
+
+
+def _has_stray_quotes(tsv: str) -> bool:
+    """A TSV file is often written with no quoting at all, and a claim may open with a quote.
+
+    Such a quote is never closed, or is closed by chance in a later cell. A cell that truly holds a
+    tab differs from that by giving its line too many tabs.
+    """
+    tabs = [line.count("\t") for line in tsv.split("\n") if "\t" in line]
+    lines_are_rows = bool(tabs) and max(tabs) == tabs[0]
+    return any(
+        not cell["closed"] or (lines_are_rows and "\t" in cell["inside"])
+        for cell in QUOTED.finditer(tsv)
+    )
 
 
 def _delimiter(path: Path, text: str, headers: set[str]) -> str:

@@ -41,6 +41,7 @@ def file(tmp_path):
         ("a.tsv", f"17\t1\t{A}\n18\t0\t{B}\n"),
         ("a.jsonl", LINES + "\n\n" + LINES),
         ("a.json", LINES),
+        ("a.tsv", f'claim\tlabel\n"Zoë won\ta race."\t1\n{B}\t0\n'),
         ("a.csv", f",claim,label,source\n0,{A},True,text\n1,{B},False,tweet\n"),
         ("a.csv", f"Claims\nSaved,today\nid,claim,label,note\n1,{A},1\n2,{B},0\n"),
         ("a.tsv", f'claim\tlabel\n"Zoë won\na race."\t1\n"{B}"\t0\n'),
