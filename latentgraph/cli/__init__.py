@@ -3,12 +3,27 @@
 import logging
 import os
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from latentgraph.cli import dashboard, export, ingest, query, report, service, transfer, truth
 from latentgraph.cli.output import printable
 from latentgraph.core.errors import LatentGraphError
+
+
+class _Command(TyperCommand):
+    """Refuses a second value for an option that takes one. Typer would keep only the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            repeatable = option.multiple or getattr(option, "is_flag", False)
+            if given.count(option) > 1 and not repeatable:
+                ctx.fail(f"Give {option.opts[0]} only once: this command would use only the last.")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     help="See what a language model knows about a claim, layer by layer.",
@@ -17,9 +32,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (ingest, service, transfer, query, report, export, dashboard):
-    app.add_typer(commands.app)
-app.add_typer(truth.app, name="truth")
+for module in (ingest, service, transfer, query, report, export, dashboard, truth):
+    for command in module.app.registered_commands:
+        command.cls = _Command
+    app.add_typer(module.app, name="truth" if module is truth else None)
 
 
 class _Messages(logging.Handler):

@@ -16,11 +16,16 @@ def printable(text: str) -> str:
     return CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
+def print_text(text: str) -> None:
+    """A file or a pipe gets the exact text."""
+    sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+
+
 def print_table(table: "pd.DataFrame", format: str = "table") -> None:
     from latentgraph.core import tables
 
     if format != "table":
-        sys.stdout.write(tables.to_json(table) if format == "json" else tables.to_csv(table))
+        print_text(tables.to_json(table) if format == "json" else tables.to_csv(table))
         return
     lines = [[_cell(name) for name in table.columns]]
     lines += [[_cell(value) for value in row.values()] for row in tables.rows(table)]

@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 import latentgraph
 from latentgraph.cli.options import Format, Run, Store
-from latentgraph.cli.output import print_table
+from latentgraph.cli.output import print_table, print_text
 
 app = Typer()
 
@@ -57,7 +57,7 @@ def query(
             raise latentgraph.LatentGraphError("Name a query. `latentgraph query` lists them.")
         print_table(queries.named_queries(), format)
     elif text:
-        print(queries.query_text(source), end="")
+        print_text(queries.query_text(source))
     else:
         params = queries.read_params(source, param or [])
         result = queries.query(

@@ -16,7 +16,13 @@ def rows(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def to_json(table: pd.DataFrame) -> str:
-    return json.dumps(rows(table), ensure_ascii=False, default=str) + "\n"
+    return json_line(rows(table))
+
+
+def json_line(value: Any) -> str:
+    """Readable text, with the control characters escaped that JSON allows and terminals obey."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
 
 
 def to_csv(table: pd.DataFrame) -> str:

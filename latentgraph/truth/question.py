@@ -70,12 +70,18 @@ class Question:
 
 
 def read_question(prompt: str | Path | None, labels: Any, metric: Metric) -> Question:
-    """`prompt` is the text itself, or the Path of a file that holds it."""
-    if isinstance(prompt, Path):
+    """`prompt` is the text itself if it holds the slot, and otherwise the path of a file."""
+    if isinstance(prompt, Path) or (prompt is not None and SLOT not in prompt):
         try:
-            prompt = prompt.expanduser().read_text(encoding="utf-8-sig").rstrip("\n")
+            prompt = Path(prompt).expanduser().read_text(encoding="utf-8-sig").rstrip("\n")
         except (OSError, ValueError) as error:
-            raise LatentGraphError(f"Cannot read a prompt from {prompt}: {error}") from error
+            raise LatentGraphError(
+                f"Cannot read a prompt from {str(prompt)[:200]!r}: "
+                f"{getattr(error, 'strerror', error)}. The prompt must hold {SLOT}, or be a file "
+                "that does."
+            ) from error
+    if isinstance(labels, str):
+        labels = [labels]  # or else "TF" would pass for two labels
     return Question(FEW_SHOT if prompt is None else prompt, tuple(labels), metric)
 
 
