@@ -31,11 +31,13 @@ def import_(
 @app.command()
 def dump(
     out: Annotated[Path | None, typer.Option(help="The file. Default: standard output.")] = None,
-    run: options.Run = None,
+    run: Annotated[
+        str | None, typer.Option(help="Only this run. Default: all runs and results of `truth`.")
+    ] = None,
     store: options.Store = None,
     force: options.Force = False,
 ) -> None:
-    """Write a run as JSON Lines, for `import` to read into any store."""
+    """Write a store as JSON Lines, for `import` to read into any store."""
     from latentgraph.files.dumps import dump_lines
 
     if out:

@@ -11,7 +11,14 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Control, Run
 from latentgraph.facts.graph import claim_graph
 from latentgraph.files.claims import clean_text
-from latentgraph.files.dumps import Entry, Header, read_entries, read_header
+from latentgraph.files.dumps import (
+    Entry,
+    Section,
+    dump_format,
+    read_contents,
+    read_entries,
+    run_names,
+)
 from latentgraph.files.readings import check_order, check_output, read_outputs
 from latentgraph.files.rows import at_row
 from latentgraph.ingest.controls import store_controls
@@ -21,12 +28,15 @@ from latentgraph.store import Address, Store, connect
 from latentgraph.store.runs import (
     CLAIMS_PER_READ,
     batches,
+    check_run,
     load_controls,
     load_decoded,
     start_run,
     stored_claims,
 )
 from latentgraph.store.scores import load_scores, write_scores
+from latentgraph.store.submissions import enqueue, queued_claims
+from latentgraph.store.truth_results import StoredResult, list_results, write_stored_result
 from latentgraph.store.writes import write_claims
 
 log = logging.getLogger(__name__)
@@ -34,12 +44,13 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Source:
-    """A file that has been checked from end to end."""
+    """One run of a file, which has been checked from end to end."""
 
     run: Run
     claims: list[Claim]
     entries: Callable[[], Iterable[Entry]]  # read anew for each pass: a dump may not fit in memory
     controls: tuple[Control, ...] = ()
+    queued: tuple[Claim, ...] = ()
 
 
 def import_readings(
@@ -49,18 +60,41 @@ def import_readings(
     store: Address = None,
     prompts: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Adds the claims that the run lacks, and says how many. A dump brings its own run's name."""
+    """Adds what the store lacks of a table of readings, or of a dump.
+
+    Args:
+        path: A table with the columns claim, layer and text, or a file from `dump`.
+        run: The run's name. A dump has its own, which this replaces if it holds one run.
+        store: The store's folder or neo4j:// address. It is created if need be.
+        prompts: A TOML file of the prompts that gave a table's readings. Default: the paper's.
+
+    Returns:
+        A row for each run: its `claims` in the file, and how many of them were `added`.
+    """
     path = Path(path).expanduser()
-    header = read_header(path)
-    source = _dump(path, header, run, prompts) if header else _table(path, run, prompts)
-    store, name = connect(store, create=True), source.run.name
+    if version := dump_format(path):
+        sources, results = _dump(path, version, run, prompts)
+    else:
+        sources, results = [_table(path, run, prompts)], []
+    store = connect(store, create=True)
+    results, existing = _missing_results(store, results), run_names(store)
+    for source in sources:
+        if source.run.name in existing:
+            _refuse_changes(store, source)
+    counts = [(one.run.name, len(one.claims), _add_run(store, one)) for one in sources]
+    for result in results:
+        write_stored_result(store, result)
+        log.info("Added the result %r.", result.name)
+    return pd.DataFrame(counts, columns=["run", "claims", "added"])
+
+
+def _add_run(store: Store, source: Source) -> int:
+    """Returns the number of claims added."""
+    name = source.run.name
     start_run(store, source.run)
     stored = stored_claims(store, name)
-    controls = _missing_controls(store, source)
-    if stored:
-        _refuse_changes(store, name, (e for e in source.entries() if e.claim.id in stored))
-        add_labels(store, name, stored, source.claims)
-    store_controls(store, name, controls)
+    add_labels(store, name, stored, source.claims)
+    store_controls(store, name, _missing_controls(store, source))
     done = 0
     for batch in batches(source.entries(), CLAIMS_PER_READ):
         new = (entry for entry in batch if entry.claim.id not in stored)
@@ -68,8 +102,9 @@ def import_readings(
         _add_scores(store, name, batch)
         done += len(batch)
         log.info("%d of %d claims done.", done, len(source.claims))
-    added = sum(claim.id not in stored for claim in source.claims)
-    return pd.DataFrame([{"run": name, "claims": len(source.claims), "added": added}])
+    known = stored | queued_claims(store, name)
+    enqueue(store, name, (claim for claim in source.queued if claim.id not in known))
+    return sum(claim.id not in stored for claim in source.claims)
 
 
 def _table(path: Path, name: str | None, prompts: str | Path | None) -> Source:
@@ -80,21 +115,38 @@ def _table(path: Path, name: str | None, prompts: str | Path | None) -> Source:
     return Source(run, [entry.claim for entry in entries], lambda: entries)
 
 
-def _dump(path: Path, header: Header, name: str | None, prompts: str | Path | None) -> Source:
+def _dump(
+    path: Path, version: int, name: str | None, prompts: str | Path | None
+) -> tuple[list[Source], list[StoredResult]]:
     if prompts is not None:
         raise LatentGraphError(f"{path} is a dump, which has its own prompts. Leave out --prompts.")
+    sections, results = read_contents(path, version)
+    if name is not None and len(sections) != 1:
+        raise LatentGraphError(
+            f"{path} holds {len(sections)} runs, and --run can rename only one. Leave it out."
+        )
+    for result in results:
+        try:
+            result.unpacked()
+        except (ValueError, TypeError, AttributeError) as error:
+            raise LatentGraphError(f"{path}: the result {result.name!r} is damaged.") from error
+    return [_dumped_run(path, section, name) for section in sections], results
+
+
+def _dumped_run(path: Path, section: Section, name: str | None) -> Source:
+    header = section.header
     claims: dict[str, Claim] = {}
-    for number, entry in read_entries(path, header):
+    for number, entry in read_entries(path, section):
         with at_row(path, number):
             _check(entry)
             if claims.setdefault(entry.claim.id, entry.claim) is not entry.claim:
                 raise LatentGraphError("An earlier row has the same claim. Remove one.")
 
     def entries() -> Iterator[Entry]:
-        return (entry for _, entry in read_entries(path, header))
+        return (entry for _, entry in read_entries(path, section))
 
     run = header.run if name is None else replace(header.run, name=name)
-    return Source(run, list(claims.values()), entries, header.controls)
+    return Source(run, list(claims.values()), entries, header.controls, header.queued)
 
 
 def _check(entry: Entry) -> None:
@@ -110,7 +162,23 @@ def _check(entry: Entry) -> None:
         raise LatentGraphError("Scores need one p_true for each layer.")
 
 
-def _refuse_changes(store: Store, name: str, entries: Iterable[Entry]) -> None:
+def _missing_results(store: Store, results: list[StoredResult]) -> list[StoredResult]:
+    stored = list_results(store).set_index("name")["settings"].to_dict()
+    for result in results:
+        if stored.get(result.name, result.settings) != result.settings:
+            raise LatentGraphError(
+                f"The store has a result {result.name!r} that was made with other settings. "
+                "Import into another store, or remove it with `latentgraph truth delete`."
+            )
+    return [result for result in results if result.name not in stored]
+
+
+def _refuse_changes(store: Store, source: Source) -> None:
+    name = source.run.name
+    check_run(store, source.run)
+    _missing_controls(store, source)  # refuses those that differ
+    known = stored_claims(store, name)
+    entries = (entry for entry in source.entries() if entry.claim.id in known)
     for batch in batches(entries, CLAIMS_PER_READ):
         stored = load_decoded(store, name, [entry.claim.id for entry in batch])
         for entry, old in zip(batch, stored, strict=True):

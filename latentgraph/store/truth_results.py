@@ -1,7 +1,7 @@
 """The results of `latentgraph truth`, each as one node that belongs to no run."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -38,6 +38,25 @@ class Result:
         return best_layer(self.table)
 
 
+@dataclass(frozen=True)
+class StoredResult:
+    """A result as the properties of its node, which is also how a dump holds it."""
+
+    name: str
+    kind: str
+    model: str
+    subject: str
+    created: str
+    settings: str  # a digest of all that the result was made from
+    about: str  # JSON
+    notes: tuple[str, ...]
+    tables: str  # JSON: by table, then by column
+
+    def unpacked(self) -> Result:
+        frames = {name: pd.DataFrame(columns) for name, columns in json.loads(self.tables).items()}
+        return Result(self.name, self.kind, json.loads(self.about), self.notes, frames)
+
+
 def best_layer(table: pd.DataFrame) -> int:
     """Where a probe result's probes do best on average, without a look at held-out rows."""
     return int(table.groupby("layer")["validation"].mean().idxmax())
@@ -56,28 +75,36 @@ def check_name(store: Store, name: str, settings: str) -> None:
 
 def write_result(store: Store, result: Result, settings: str) -> None:
     columns = {name: _columns(table) for name, table in result.tables.items()}
-    properties = {
-        "name": result.name,
-        "kind": result.kind,
-        "model": result.about["model"],
-        "subject": result.about["subject"],
-        "created": datetime.now(UTC).isoformat(timespec="milliseconds"),
-        "about": json.dumps(result.about),
-        "notes": list(result.notes),
-        "tables": json.dumps(columns, separators=(",", ":")),
-    }
-    params = {"name": result.name, "settings": settings, "properties": properties}
+    stored = StoredResult(
+        name=result.name,
+        kind=result.kind,
+        model=result.about["model"],
+        subject=result.about["subject"],
+        created=datetime.now(UTC).isoformat(timespec="milliseconds"),
+        settings=settings,
+        about=json.dumps(result.about),
+        notes=result.notes,
+        tables=json.dumps(columns, separators=(",", ":")),
+    )
+    write_stored_result(store, stored)
+
+
+def write_stored_result(store: Store, result: StoredResult) -> None:
+    properties = asdict(result) | {"notes": list(result.notes)}
+    params = {"name": result.name, "settings": result.settings, "properties": properties}
     if store.write((cypher.text("truth/write_result"), params)).empty:
         raise _taken(result.name)
 
 
 def read_result(store: Store, name: str) -> Result:
+    return read_stored_result(store, name).unpacked()
+
+
+def read_stored_result(store: Store, name: str) -> StoredResult:
     found = tables.rows(store.read(cypher.text("truth/result"), {"name": name}))
     if not found:
         raise _missing(name)
-    row = found[0]
-    frames = {name: pd.DataFrame(columns) for name, columns in json.loads(row["tables"]).items()}
-    return Result(name, row["kind"], json.loads(row["about"]), tuple(row["notes"]), frames)
+    return StoredResult(**found[0] | {"notes": tuple(found[0]["notes"])})
 
 
 def remove_result(store: Store, name: str) -> None:
