@@ -15,6 +15,7 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice
 from latentgraph.core.safe_write import free_path, write_file
 from latentgraph.exports import listing
+from latentgraph.exports.choice import VIEW_FIGURES, Choice
 from latentgraph.exports.render import (
     MEDIA_TYPES,
     PICTURE_FORMATS,
@@ -25,7 +26,6 @@ from latentgraph.exports.render import (
 )
 from latentgraph.exports.tikz import tikz
 from latentgraph.figures import strip, timeline
-from latentgraph.figures.choice import VIEW_FIGURES, Choice
 from latentgraph.figures.drawing.scene import paint
 from latentgraph.figures.drawing.style import Width
 from latentgraph.figures.provenance import Provenance, provenance

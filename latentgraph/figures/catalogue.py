@@ -4,8 +4,8 @@ from typing import Any
 
 from latentgraph.analysis.report.report import report
 from latentgraph.core.errors import LatentGraphError
+from latentgraph.exports.choice import VIEW_FIGURES, Choice
 from latentgraph.exports.render import PICTURE_FORMATS, TABLE_FORMATS, check_format, render
-from latentgraph.figures.choice import VIEW_FIGURES, Choice
 from latentgraph.figures.drawing.style import Width
 from latentgraph.figures.run.comparison import comparison
 from latentgraph.figures.run.overview import FIGURES, TABLES, about_reports

@@ -9,9 +9,9 @@ from sklearn.metrics import silhouette_score
 
 from latentgraph import report
 from latentgraph.analysis.report.bootstrap import resamples
+from latentgraph.analysis.report.claim_clusters import silhouette
+from latentgraph.analysis.report.layer_clusters import bandwidth, mean_shift, phases
 from latentgraph.analysis.report.measured_run import Survey
-from latentgraph.analysis.report.phases import bandwidth, mean_shift, phases
-from latentgraph.analysis.report.trajectories import silhouette
 from tests.analysis.runs import PROSE, decoded, said, word, write
 
 

@@ -44,7 +44,7 @@ class History:
 def pools(store: Store, run: str, ids: list[str], hide_prior: bool) -> Iterator[list[History]]:
     """Even pools, in the order of `ids`. Ids are hashes, so sorted ones fall in at random."""
     for pool in np.array_split(np.array(ids), ceil(len(ids) / POOL)):
-        rows = tables.rows(store.read(cypher.text("report/histories"), {"run": run, "ids": pool}))
+        rows = tables.rows(store.read(cypher.text("report/claim_graphs"), {"run": run, "ids": pool}))
         if len(rows) < len(pool):
             raise gone(run)
         yield [_history(row, hide_prior) for row in sorted(rows, key=lambda row: row["id"])]

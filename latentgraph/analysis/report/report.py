@@ -10,13 +10,13 @@ from latentgraph import cypher
 from latentgraph.analysis.report import cache as keeping
 from latentgraph.analysis.report.bootstrap import means, resamples
 from latentgraph.analysis.report.cache import Tables
+from latentgraph.analysis.report.claim_clusters import claim_map, cluster_curves, cluster_table
 from latentgraph.analysis.report.controls import controls_table, prior_table
 from latentgraph.analysis.report.curves import curves, layer_table, matrix_table
+from latentgraph.analysis.report.layer_clusters import phases
 from latentgraph.analysis.report.measured_run import Survey, survey
 from latentgraph.analysis.report.metrics import confusion, metrics
 from latentgraph.analysis.report.notes import notes
-from latentgraph.analysis.report.phases import phases
-from latentgraph.analysis.report.trajectories import claim_map, cluster_curves, cluster_table
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Run
 from latentgraph.store import Address, Store, connect
