@@ -7,18 +7,18 @@ from typing import Annotated
 from typer import Option, Typer
 
 import latentgraph
+from latentgraph.analysis.measures.catalogue import MAIN_MEASURES, MEANINGS
 from latentgraph.cli.options import Force, Format, Store
 from latentgraph.cli.output import print_table
 
 app = Typer()
 log = logging.getLogger(__name__)
 
-# As many as fit a terminal. JSON and CSV have them all.
-BRIEF = ["run", "layer", "readable", "related", "leaking", "identification", "similarity"]
-BRIEF += ["pairs", "cluster"]
+BRIEF = ["run", "layer", *MAIN_MEASURES, "pairs", "cluster"]  # JSON and CSV have every column
+LEGEND = "\n".join(f"  {name:24} {meaning}" for name, meaning in MEANINGS.items())
 
 
-@app.command()
+@app.command(epilog=f"\b\nMeasures:\n{LEGEND}")  # \b keeps the lines as they are
 def report(
     out: Annotated[
         Path | None, Option(help="A folder for the tables, the figures and report.html.")

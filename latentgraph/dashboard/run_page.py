@@ -6,22 +6,24 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from latentgraph.analysis.measures.catalogue import MAIN_MEASURES, MEANINGS, MEASURES
 from latentgraph.analysis.paging import Scanner
-from latentgraph.analysis.report.curves import MEASURES
 from latentgraph.analysis.report.report import Report, report
 from latentgraph.core import tables
 from latentgraph.dashboard.parts import exhibits
 from latentgraph.dashboard.parts.markup import show
 from latentgraph.figures.run.overview import FIGURES, TABLES, about_reports
 
-ORDERS = ("typical", "readable", "related", "leaking", "identification", "similarity")
+ORDERS = ("typical", *MAIN_MEASURES)
+# Identification means little without the two measures that qualify it.
+TILES = {n: m for n, m in MEASURES.items() if m.main or n in ("identification_new", "chance")}
 
 
 def page(scanner: Scanner) -> None:
     found = reported(scanner)
     measures = {row["measure"]: row for row in tables.rows(found.summary)}
     accuracy = [row for row in tables.rows(found.metrics) if row["metric"] == "accuracy"]
-    show("run.summary", found, measures, MEASURES, accuracy, f"{datetime.now():%H:%M:%S}")
+    show("run.summary", found, measures, TILES, accuracy, f"{datetime.now():%H:%M:%S}")
     _sections(found)
 
 
@@ -67,6 +69,8 @@ def _faithfulness(found: Report) -> None:
         _figure(found, "faithfulness")
     _figure(found, "echo", exhibits.FULL)
     _scores(found, "trust")
+    summary = found.summary.assign(meaning=found.summary["measure"].map(MEANINGS))
+    exhibits.table("summary", "Every measure over all layers", "", summary, about_reports(found))
     _table(found, "controls", "Controls", "The same measures where the prompt holds no claim.")
     _table(found, "prior", "The decoder's prior", "The facts that the controls give.")
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from latentgraph.analysis.report.curves import MEASURES
+from latentgraph.analysis.measures.catalogue import MEANINGS
 from latentgraph.analysis.report.report import Report, mismatches
 from latentgraph.core import tables
 from latentgraph.figures.run.comparison import CAPTION
@@ -30,7 +30,7 @@ def page(reports: list[Report], pictures: dict[str, bytes]) -> str:
         figures=FIGURES,
         comparison=CAPTION,
         scores=TABLES,
-        measures=MEASURES,
+        meanings=MEANINGS,
     )
 
 

@@ -1,11 +1,13 @@
+from dataclasses import replace
+from importlib import metadata
 from unittest import mock
 
 import pandas as pd
 import pytest
 
 from latentgraph import Claim, delete, report
-from latentgraph.analysis.report import cache as keeping
-from latentgraph.analysis.report import report as module
+from latentgraph.analysis.measures.catalogue import MEASURES
+from latentgraph.analysis.report import cache, tables
 from latentgraph.core.names import fact_key
 from latentgraph.core.records import Control
 from latentgraph.facts.literals import parse
@@ -19,15 +21,15 @@ FIRST = decoded("Ada wrote.", [ADA, ADA], ADA)
 
 
 @pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(keeping, "user_cache_path", lambda _: tmp_path / "cache")
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "user_cache_path", lambda _: tmp_path / "cache")
     return tmp_path / "cache"
 
 
 def kept(store, **options):
     """The report, and whether it was computed."""
-    with mock.patch.object(module, "survey", wraps=module.survey) as survey:
-        return report(store=store, keep=True, **options), survey.called
+    with mock.patch.object(tables, "measure_run", wraps=tables.measure_run) as measuring:
+        return report(store=store, keep=True, **options), measuring.called
 
 
 def test_kept_tables_are_the_computed_ones_until_the_run_changes(store):
@@ -56,22 +58,46 @@ def test_kept_tables_are_the_computed_ones_until_the_run_changes(store):
     assert kept(store)[0].prior["controls"].tolist() == [2]
 
 
-def test_a_damaged_file_or_other_code_means_computing_again(embedded, cache, monkeypatch):
+def test_a_damaged_file_or_other_code_means_computing_again(embedded, folder, monkeypatch):
     write(embedded, [FIRST])
     report(store=embedded)
-    assert not cache.exists()
+    assert not folder.exists()
     kept(embedded)
-    [file] = cache.glob("reports/*")
+    [file] = folder.glob("reports/*")
     assert b"Ada wrote" not in file.read_bytes()
     file.write_bytes(file.read_bytes().replace(b"PAR1", b"oops"))
     assert [kept(embedded)[1] for _ in range(2)] == [True, False]
-    monkeypatch.setattr(keeping, "_code", lambda: "a later release")
+    monkeypatch.setattr(cache, "_code", lambda: "a later release")
     assert kept(embedded)[1]
-    assert list(cache.glob("reports/*")) == [file]
+    assert list(folder.glob("reports/*")) == [file]
 
 
-def test_a_cache_that_cannot_be_written_costs_only_a_message(embedded, cache, caplog):
+def test_a_cache_that_cannot_be_written_costs_only_a_message(embedded, folder, caplog):
     write(embedded, [FIRST])
-    cache.write_text("a file in the folder's place")
+    folder.write_text("a file in the folder's place")
     assert kept(embedded)[0].layers["readable"].tolist() == [1, 1]
     assert "could not be kept" in caplog.text
+
+
+def test_another_data_file_library_or_measure_means_computing_again(
+    embedded, tmp_path, monkeypatch
+):
+    write(embedded, [FIRST])
+    (package := tmp_path / "package").mkdir()
+    monkeypatch.setattr(cache, "PACKAGE", package)
+    monkeypatch.syspath_prepend(tmp_path)
+    for name in ("_code", "_libraries"):  # read anew each time, as a new process would
+        monkeypatch.setattr(cache, name, getattr(cache, name).__wrapped__)
+
+    def computed_twice():
+        return [kept(embedded)[1] for _ in range(2)]
+
+    assert computed_twice() == [True, False]
+    (package / "words.toml").write_text("a = 1")
+    assert computed_twice() == [True, False]
+    (tmp_path / "scipy-99.dist-info").mkdir()
+    (tmp_path / "scipy-99.dist-info/METADATA").write_text("Name: scipy\nVersion: 99\n")
+    metadata.MetadataPathFinder().invalidate_caches()
+    assert computed_twice() == [True, False]
+    monkeypatch.setitem(MEASURES, "echo", replace(MEASURES["echo"], code="faithfulness:new"))
+    assert computed_twice() == [True, False]

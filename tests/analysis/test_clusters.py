@@ -3,15 +3,13 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import cdist
 from sklearn.cluster import MeanShift, estimate_bandwidth
 from sklearn.metrics import silhouette_score
 
 from latentgraph import report
 from latentgraph.analysis.report.bootstrap import resamples
-from latentgraph.analysis.report.claim_clusters import silhouette
-from latentgraph.analysis.report.layer_clusters import bandwidth, mean_shift, phases
-from latentgraph.analysis.report.measured_run import Survey
+from latentgraph.analysis.report.layer_clusters import bandwidth, layer_clusters, mean_shift
+from latentgraph.analysis.report.measured_run import MeasuredRun
 from tests.analysis.runs import PROSE, decoded, said, word, write
 
 
@@ -46,13 +44,6 @@ def test_mean_shift_equals_scikit_learns(seed, dimensions):
     assert mean_shift(points, radius).tolist() == expected.tolist()
 
 
-def test_silhouette_equals_scikit_learns():
-    points = np.random.default_rng(0).random((30, 4))
-    labels = np.array([5] + [0] * 12 + [2] * 17)
-    found = silhouette(cdist(points, points), labels)
-    assert found == pytest.approx(silhouette_score(points, labels))
-
-
 def test_planted_paces_of_change_are_recovered(embedded):
     write(embedded, [drifting(n, [6] * 5 + [0] * 11 + [3] * 8) for n in range(30)])
     found = report(store=embedded)
@@ -81,8 +72,8 @@ def test_the_noise_of_a_small_run_is_not_called_stable():
     def noise(seed):
         paces = np.random.default_rng(seed).beta(0.6, 0.6, (15, 32))
         matrix = np.full((15, 32, 32), np.nan)
-        survey = Survey(np.arange(32), {"similarity": paces}, matrix, None, None, None)
-        return phases(survey, resamples(15, 0))[1]
+        measured = MeasuredRun(np.arange(32), {"similarity": paces}, matrix, None, None, None)
+        return layer_clusters(measured, resamples(15, 0))[1]
 
     found = pd.concat(map(noise, range(10)))
     assert (found["stability"] >= 0.9).sum() > 10

@@ -1,22 +1,31 @@
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from latentgraph.analysis.measures.claim_graphs import Edge, History
-from latentgraph.analysis.measures.faithfulness import faithfulness
+from latentgraph.analysis.measures.catalogue import MEASURES
+from latentgraph.analysis.measures.claim_graphs import ClaimGraphs, Edge, Pool, Reading, StoredRun
 from latentgraph.analysis.measures.identification import credit
 from latentgraph.analysis.measures.terms import terms
 
 POOL = [
-    History("a", "Ada founded a school.", answer=[Edge("Ada", "lives in", "Kent")]),
-    History("b", "Bob founded a bakery.", answer=[Edge("Bob", "lives in", "Lyon")]),
-    History("c", "Cleo sings.", answer=[Edge("Cleo", "lives in", "Oslo")]),
-    History("d", "Dan paints.", answer=[]),
+    ClaimGraphs("a", "Ada founded a school.", answer=[Edge("Ada", "lives in", "Kent")]),
+    ClaimGraphs("b", "Bob founded a bakery.", answer=[Edge("Bob", "lives in", "Lyon")]),
+    ClaimGraphs("c", "Cleo sings.", answer=[Edge("Cleo", "lives in", "Oslo")]),
+    ClaimGraphs("d", "Dan paints.", answer=[]),
 ]
 term_sets = st.frozensets(st.sampled_from("abcdefg"), max_size=4)
+
+
+def faithfulness(claims, graphs, owners):
+    """One row for each graph, with the measures that need no store."""
+    readings = [Reading(claims[n], 0, graph) for graph, n in zip(graphs, owners, strict=True)]
+    pool = Pool(StoredRun(None, "run", [0], hide_prior=False, has_controls=True), claims, readings)
+    names = [name for name in MEASURES if name != "leaking"]
+    return pd.DataFrame({name: MEASURES[name].compute(pool) for name in names}, dtype=float)
 
 
 def of_ada(*edges):
@@ -45,7 +54,7 @@ def test_identification(edges, whole, without_echo):
 @pytest.mark.parametrize(("claimed", "written"), [("Youtube", "YouTube"), ("YouTube", "Youtube")])
 def test_another_spacing_of_the_claims_word_is_still_echo(claimed, written):
     graph = [Edge(written, "is", "Site")]
-    pool = [History("y", f"{claimed} is a site.", answer=graph), *POOL[1:]]
+    pool = [ClaimGraphs("y", f"{claimed} is a site.", answer=graph), *POOL[1:]]
     assert faithfulness(pool, [graph], [0])["identification_new"].tolist() == [0.25]
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from latentgraph import LatentGraphError, query, report, side_by_side
-from latentgraph.analysis.measures import claim_graphs as histories
+from latentgraph.analysis.measures import claim_graphs
 from latentgraph.analysis.measures.claim_graphs import Edge
 from latentgraph.analysis.measures.similarity import similarities
 from latentgraph.analysis.report.report import mismatches
@@ -96,7 +96,7 @@ def test_a_report_is_the_same_each_time(run, found):
 
 
 def test_pools_change_only_identification(run, found, monkeypatch):
-    monkeypatch.setattr(histories, "POOL", 4)
+    monkeypatch.setattr(claim_graphs, "POOL", 4)
     pooled = report(**run).layers
     assert pooled["chance"].tolist() == pytest.approx([3 / CLAIMS] * LAYERS)
     same = [name for name in pooled if not name.startswith(("identification", "chance"))]

@@ -1,14 +1,14 @@
 import pytest
 
 from latentgraph import view
-from latentgraph.analysis.report import cache as keeping
+from latentgraph.analysis.report import cache
 from latentgraph.store import connect
 from tests.figures.cases import ADA, AWKWARD, SILENT, fill
 
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(keeping, "user_cache_path", lambda _: tmp_path_factory.getbasetemp())
+    monkeypatch.setattr(cache, "user_cache_path", lambda _: tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture(scope="session")

@@ -2,36 +2,57 @@
 
 from collections import Counter
 
-import numpy as np
-import pandas as pd
-
-from latentgraph.analysis.measures.claim_graphs import Edge, Graph, History
-from latentgraph.analysis.measures.identification import identification
-from latentgraph.analysis.measures.terms import edge_terms, graph_terms, terms
+from latentgraph.analysis.measures.claim_graphs import Edge, Pool, Values
+from latentgraph.analysis.measures.identification import reading_terms
+from latentgraph.analysis.measures.terms import edge_terms, terms
 
 KINDS = ("echo", "prior", "new", "unrelated")  # each fact is of the first kind that fits
 
 
-def faithfulness(pool: list[History], graphs: list[Graph], owners: list[int]) -> pd.DataFrame:
-    """One row a graph. `owners` are the places of their claims in the pool."""
-    rows = [_contents(g, terms(pool[owner].text)) for g, owner in zip(graphs, owners, strict=True)]
-    columns = ["readable", "related", *KINDS, "echo_words"]
-    table = pd.DataFrame(rows, columns=columns, dtype=float)
-    table = table.assign(**identification(pool, graphs, owners))
-    return table.assign(identification_readable=table["identification"].where(table.readable > 0))
+def readable(pool: Pool) -> Values:
+    return [bool(reading.facts) for reading in pool.readings]
 
 
-def _contents(graph: Graph, claim: frozenset[str]) -> list[float]:
-    if not graph:
-        return [False, False, *[np.nan] * (len(KINDS) + 1)]
-    kinds = Counter(_kind(edge, claim) for edge in graph)
-    said = graph_terms(graph)
-    return [
-        True,
-        any(edge.in_claim for edge in graph),
-        *(kinds[kind] / len(graph) for kind in KINDS),
-        len(said & claim) / len(said) if said else np.nan,
-    ]
+def related(pool: Pool) -> Values:
+    return [any(fact.in_claim for fact in reading.facts) for reading in pool.readings]
+
+
+def leaking(pool: Pool) -> Values:
+    leaks = pool.run.found_by("leakage")
+    return [(reading.claim.id, reading.layer) in leaks for reading in pool.readings]
+
+
+def agreement(pool: Pool) -> Values:
+    return [None if c.label is None else c.labels[at] == c.label for c, at, _ in pool.readings]
+
+
+def echo_words(pool: Pool) -> Values:
+    pairs = zip(pool.once(reading_terms), pool.readings, strict=True)
+    return [len(said & terms(r.claim.text)) / len(said) if said else None for said, r in pairs]
+
+
+def echo(pool: Pool) -> Values:
+    return _share(pool, "echo")
+
+
+def prior(pool: Pool) -> Values:
+    return _share(pool, "prior") if pool.run.has_controls else [None] * len(pool.readings)
+
+
+def new(pool: Pool) -> Values:
+    return _share(pool, "new")
+
+
+def unrelated(pool: Pool) -> Values:
+    return _share(pool, "unrelated")
+
+
+def _share(pool: Pool, kind: str) -> Values:
+    return [kinds[kind] / kinds.total() if kinds else None for kinds in pool.once(_kinds)]
+
+
+def _kinds(pool: Pool) -> list[Counter[str]]:
+    return [Counter(_kind(fact, terms(r.claim.text)) for fact in r.facts) for r in pool.readings]
 
 
 def _kind(edge: Edge, claim: frozenset[str]) -> str:

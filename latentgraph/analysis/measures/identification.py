@@ -6,29 +6,43 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from latentgraph.analysis.measures.claim_graphs import Graph, History
+from latentgraph.analysis.measures.claim_graphs import ClaimGraphs, Pool, Values
 from latentgraph.analysis.measures.terms import graph_terms, terms
 from latentgraph.facts.forms import plain_words
 
 Terms = frozenset[str]
 
 
-def identification(pool: list[History], graphs: list[Graph], owners: list[int]) -> dict:
-    """Each graph's credit, and what a blind guess earns. `owners` are places in the pool.
+def identification(pool: Pool) -> Values:
+    """A claim is known by its own words."""
+    return _matched(pool, [terms(claim.text) for claim in pool.claims])
 
-    `identification` knows a claim by its words. `identification_new` knows it only by the words
-    that its answer adds to it, so repeating the claim earns nothing.
-    """
-    said = [graph_terms(graph) for graph in graphs]
-    claims = [terms(history.text) for history in pool]
-    added = [_added(history) for history in pool]
-    missing = np.full(len(graphs), np.nan)
-    rivals = len(pool) > 1
-    return {
-        "identification": credit(said, claims, owners) if rivals else missing,
-        "identification_new": credit(said, added, owners) if rivals and any(added) else missing,
-        "chance": np.full(len(graphs), 1 / len(pool)) if rivals else missing,
-    }
+
+def identification_new(pool: Pool) -> Values:
+    """A claim is known only by the words that its answer adds, so repeating it earns nothing."""
+    added = [_added(claim) for claim in pool.claims]
+    return _matched(pool, added) if any(added) else [None] * len(pool.readings)
+
+
+def identification_readable(pool: Pool) -> Values:
+    pairs = zip(pool.once(identification), pool.readings, strict=True)
+    return [earned if reading.facts else None for earned, reading in pairs]
+
+
+def chance(pool: Pool) -> Values:
+    return [1 / len(pool.claims) if len(pool.claims) > 1 else None] * len(pool.readings)
+
+
+def reading_terms(pool: Pool) -> list[Terms]:
+    return [graph_terms(reading.facts) for reading in pool.readings]
+
+
+def _matched(pool: Pool, candidates: list[Terms]) -> Values:
+    if len(candidates) == 1:
+        return [None] * len(pool.readings)
+    numbers = {claim.id: number for number, claim in enumerate(pool.claims)}
+    owners = [numbers[reading.claim.id] for reading in pool.readings]
+    return credit(pool.once(reading_terms), candidates, owners)
 
 
 def credit(said: Sequence[Terms], candidates: Sequence[Terms], owners: Sequence[int]) -> np.ndarray:
@@ -46,10 +60,10 @@ def credit(said: Sequence[Terms], candidates: Sequence[Terms], owners: Sequence[
     return best[np.arange(len(said)), np.array(owners, int)] / best.sum(axis=1)
 
 
-def _added(history: History) -> Terms:
-    """An answer that writes WorldWide for the claim's worldwide adds neither half."""
-    letters = "".join(plain_words(history.text))
-    other = graph_terms(history.answer or []) - terms(history.text)
+def _added(claim: ClaimGraphs) -> Terms:
+    """The answer's words that the claim lacks. "World" is not added to a claim with "worldwide"."""
+    letters = "".join(plain_words(claim.text))
+    other = graph_terms(claim.answer or []) - terms(claim.text)
     return frozenset(term for term in other if len(term) < 3 or term not in letters)
 
 

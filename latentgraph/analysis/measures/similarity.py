@@ -6,20 +6,45 @@ information, which is computed here directly: no training, no seed, and one spac
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from latentgraph.analysis.measures.claim_graphs import Graph
+from latentgraph.analysis.measures.claim_graphs import Graph, Pool, Values
 from latentgraph.analysis.measures.terms import terms
 
 SCALES = 3  # the node itself, its neighbours, and theirs
 MOST_DENSE_NODES = 1000  # below it dense products are faster; above it they take too much memory
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
+
+
+def similarity(pool: Pool) -> Values:
+    """With the previous layer of the run. A claim that lacks that layer has no value."""
+    return [round(float(row[n - 1]), 5) if n else None for n, row in _matrix_rows(pool)]
+
+
+def to_answer(pool: Pool) -> Values:
+    return [row[-1] for _, row in _matrix_rows(pool)]
+
+
+def layer_matrices(pool: Pool) -> dict[str, np.ndarray]:
+    """By claim id, Equation 3 as [layers, layers + 1]. The last column is the answer."""
+    layers, matrices = pool.run.layers, {}
+    for claim in pool.claims:
+        graphs = [*(claim.graphs.get(layer, []) for layer in layers), claim.answer or []]
+        matrices[claim.id] = similarities(graphs)[:-1].astype(np.float32)
+    return matrices
+
+
+def _matrix_rows(pool: Pool) -> Iterator[tuple[int, np.ndarray]]:
+    """For each reading, the number of its row in its claim's matrix, and that row."""
+    for claim, layer, _ in pool.readings:
+        number = pool.run.layers.index(layer)
+        yield number, pool.once(layer_matrices)[claim.id][number]
 
 
 def equation_3(nodes: Matrix, others: Matrix, starts: np.ndarray) -> np.ndarray:

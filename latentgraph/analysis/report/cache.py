@@ -4,30 +4,36 @@ import hashlib
 import io
 import json
 import logging
+import re
+import sys
 import tempfile
 import zipfile
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 import pandas as pd
 from platformdirs import user_cache_path
 
 from latentgraph import cypher
+from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.store import Store
 
 log = logging.getLogger(__name__)
+PACKAGE = Path(__file__).parents[2]
 Tables = dict[str, pd.DataFrame]
 
 
-def place(*identity: object) -> Path:
+def file_for(*identity: object) -> Path:
     """One file for each store, run and choice of options, so a newer report replaces an older."""
     return user_cache_path("latentgraph") / "reports" / f"{_digest(identity)[:32]}.zip"
 
 
 def fingerprint(store: Store, run: str, claims: pd.DataFrame) -> str:
+    """A claim's digest covers its readings and facts, and the settings include the prior."""
     [(settings, controls)] = store.read(cypher.text("report/run"), {"run": run}).to_numpy()
     contents = claims[["claim_id", "gold", "digest"]].to_json(orient="values")
-    return _digest([_code(), settings, sorted(controls), contents])
+    return _digest([_code(), _libraries(), repr(MEASURES), settings, sorted(controls), contents])
 
 
 def load(path: Path, fingerprint: str) -> Tables | None:
@@ -57,10 +63,18 @@ def save(path: Path, fingerprint: str, tables: Tables) -> None:
 
 @cache
 def _code() -> str:
-    """Any change to the package may change a table."""
-    package = Path(__file__).parents[2]
-    sources = sorted([*package.rglob("*.py"), *package.rglob("*.cypher")])
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    """Any file of the package may change a table: a query or a data file as well as code."""
+    files = [
+        p for p in sorted(PACKAGE.rglob("*.*")) if p.is_file() and "__pycache__" not in p.parts
+    ]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+@cache
+def _libraries() -> list[str]:
+    """The versions of Python and of each installed library that the package depends on."""
+    names = [re.split(r"[^\w.-]", line)[0] for line in metadata.requires("latentgraph") or []]
+    return [sys.version, *(d.version for n in names for d in metadata.distributions(name=n))]
 
 
 def _digest(value: object) -> str:

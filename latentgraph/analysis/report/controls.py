@@ -5,28 +5,29 @@ from functools import lru_cache
 
 import pandas as pd
 
-from latentgraph.analysis.measures.claim_graphs import Edge, Graph, History
-from latentgraph.analysis.measures.faithfulness import faithfulness
+from latentgraph.analysis.measures.catalogue import MEASURES
+from latentgraph.analysis.measures.claim_graphs import Edge, Graph, Pool, Reading
 from latentgraph.core.names import fact_key
 from latentgraph.core.records import Control, Fact
 from latentgraph.facts.forms import in_claim
 from latentgraph.facts.literals import parse
 
-MEASURES = ["readable", "related", "identification", "identification_new", "chance"]
+CONTROL_MEASURES = ["readable", "related", "identification", "identification_new", "chance"]
 
 
-def control_rows(pool: list[History], controls: list[Control]) -> pd.DataFrame:
+def control_rows(pool: Pool, controls: list[Control]) -> pd.DataFrame:
     """A random vector is scored against the claim that gave its norm; the rest against all."""
-    places = {history.id: place for place, history in enumerate(pool)}
-    pairs = [(c, places[c.claim]) for c in controls if c.claim in places]
-    pairs += [(c, place) for c in controls if c.claim is None for place in places.values()]
-    graphs = [_graph(control, pool[owner].text) for control, owner in pairs]
-    table = faithfulness(pool, graphs, [owner for _, owner in pairs])[MEASURES]
+    claims = {claim.id: claim for claim in pool.claims}
+    pairs = [(c, claims[c.claim]) for c in controls if c.claim in claims]
+    pairs += [(c, claim) for c in controls if c.claim is None for claim in pool.claims]
+    readings = [Reading(claim, c.layer or 0, _graph(c, claim.text)) for c, claim in pairs]
+    scored = Pool(pool.run, pool.claims, readings)
+    table = pd.DataFrame({n: MEASURES[n].compute(scored) for n in CONTROL_MEASURES}, dtype=float)
     return table.assign(kind=[control.kind for control, _ in pairs])
 
 
 def controls_table(rows: pd.DataFrame, controls: list[Control]) -> pd.DataFrame:
-    table = rows.groupby("kind", as_index=False)[MEASURES].mean()
+    table = rows.groupby("kind", as_index=False)[CONTROL_MEASURES].mean()
     table.insert(1, "controls", table["kind"].map(Counter(c.kind for c in controls)))
     return table
 

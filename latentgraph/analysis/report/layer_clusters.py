@@ -9,34 +9,34 @@ from scipy.spatial.distance import cdist
 from scipy.special import stdtrit
 
 from latentgraph.analysis.report.bootstrap import means
-from latentgraph.analysis.report.measured_run import Survey
+from latentgraph.analysis.report.measured_run import MeasuredRun
 
 QUANTILE = 0.25
-NARROWEST = 0.05  # of similarity; else a long even phase is split by differences that mean nothing
+LEAST_BANDWIDTH = 0.05  # of similarity, so that tiny differences do not split an even stretch
 RESAMPLES = 200
 STABLE = 0.9
-LEVEL = 0.01  # similarities are far from normal: at 0.05, a tenth of small noise runs passed
+LEVEL = 0.01  # of the t-test; at 0.05, a tenth of small runs of pure noise had a transition
 NONE = -1
 
 
-def phases(survey: Survey, weights: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+def layer_clusters(measured: MeasuredRun, weights: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each layer's `cluster` and `block`, and the transitions of both.
 
     `cluster` is the paper's: it groups layers that change at a like pace. `block` groups layers
     that say like things, by their rows of the layer matrix.
     """
     weights = weights[: 1 + RESAMPLES]
-    paces, matrices = survey.measures["similarity"], means(weights, survey.matrix)
+    paces, matrices = measured.measures["similarity"], means(weights, measured.matrix)
     bases = {
         "cluster": (means(weights, paces)[:, :, None], paces),
-        "block": (np.array([_rows(m) for m in matrices]), survey.matrix.diagonal(0, 1, 2)),
+        "block": (np.array([_rows(m) for m in matrices]), measured.matrix.diagonal(0, 1, 2)),
     }
     columns, rows = {}, []
-    for basis, (points, behind) in bases.items():
+    for basis, (points, by_claim) in bases.items():
         labels = np.array([_labels(one) for one in points])
         columns[basis] = pd.array([None if n == NONE else n for n in labels[0]], "Int64")
-        found = _transitions(points, labels, claims=(~np.isnan(behind)).sum(axis=0))
-        rows += [(basis, survey.layers[place], *rest) for place, *rest in found]
+        found = _transitions(points, labels, claims=(~np.isnan(by_claim)).sum(axis=0))
+        rows += [(basis, measured.layers[place], *rest) for place, *rest in found]
     names = ["basis", "layer", "before", "after", "stability", "stable"]
     return pd.DataFrame(columns), pd.DataFrame(rows, columns=names).astype({"stable": bool})
 
@@ -68,7 +68,7 @@ def _labels(points: np.ndarray) -> np.ndarray:
     labels = np.full(len(points), NONE)
     known = ~np.isnan(points).all(axis=1)
     if known.any():
-        radius = max(bandwidth(points[known]), NARROWEST)
+        radius = max(bandwidth(points[known]), LEAST_BANDWIDTH)
         labels[known] = pd.factorize(mean_shift(points[known], radius))[0]
     return labels
 
@@ -108,7 +108,7 @@ def _transitions(points: np.ndarray, labels: np.ndarray, claims: np.ndarray) -> 
 def _beyond_noise(step: np.ndarray, claims: int, steps: int) -> bool:
     """A t-test of a step [resamples, dimensions] at LEVEL, corrected for the number of steps.
 
-    Resamples repeat the luck of a small run, so stability alone would pass some of its noise.
+    Every resample of a small run shares that run's noise, so stability alone is too weak a test.
     """
     variance = np.nanvar(step[1:], axis=0).sum() * claims / (claims - 1)
     return np.linalg.norm(step[0]) > stdtrit(claims - 1, 1 - LEVEL / 2 / steps) * np.sqrt(variance)

@@ -3,26 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from latentgraph import cypher
-from latentgraph.analysis.report import cache as keeping
-from latentgraph.analysis.report.bootstrap import means, resamples
+from latentgraph.analysis.report import cache
 from latentgraph.analysis.report.cache import Tables
-from latentgraph.analysis.report.claim_clusters import claim_map, cluster_curves, cluster_table
-from latentgraph.analysis.report.controls import controls_table, prior_table
-from latentgraph.analysis.report.curves import curves, layer_table, matrix_table
-from latentgraph.analysis.report.layer_clusters import phases
-from latentgraph.analysis.report.measured_run import Survey, survey
-from latentgraph.analysis.report.metrics import confusion, metrics
 from latentgraph.analysis.report.notes import notes
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Run
 from latentgraph.store import Address, Store, connect
-from latentgraph.store.runs import load_controls, load_run
-
-CLAIM_MEASURES = ("readable", "related", "leaking", "identification", "similarity", "agreement")
+from latentgraph.store.runs import load_run
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,14 +67,14 @@ def report(
     settings = load_run(store, run)
     claims = _claims(store, settings.name)
     if keep and claims["digest"].notna().all():
-        path = keeping.place(store.address, settings.name, hide_prior, seed)
-        fingerprint = keeping.fingerprint(store, settings.name, claims)
-        tables = keeping.load(path, fingerprint)
+        path = cache.file_for(store.address, settings.name, hide_prior, seed)
+        fingerprint = cache.fingerprint(store, settings.name, claims)
+        tables = cache.load(path, fingerprint)
         if tables is None:
             tables = _tables(store, settings, claims, hide_prior, seed)
-            now = keeping.fingerprint(store, settings.name, _claims(store, settings.name))
+            now = cache.fingerprint(store, settings.name, _claims(store, settings.name))
             if now == fingerprint:  # else the tables may mix two states of the run
-                keeping.save(path, fingerprint, tables)
+                cache.save(path, fingerprint, tables)
     else:
         tables = _tables(store, settings, claims, hide_prior, seed)
     tables["claims"].insert(0, "claim", claims["claim"])  # the texts stay out of the cache
@@ -132,33 +122,7 @@ def _claims(store: Store, run: str) -> pd.DataFrame:
 
 
 def _tables(store: Store, run: Run, claims: pd.DataFrame, hide_prior: bool, seed: int) -> Tables:
-    controls = load_controls(store, run.name)
-    found = survey(store, run, claims["claim_id"].tolist(), controls, hide_prior)
-    if not controls:
-        found.measures["prior"][:] = np.nan
-    weights = resamples(len(claims), seed)
-    by_layer, summary = curves(found, weights)
-    layer_phases, transitions = phases(found, weights)
-    by_claim = _by_claim(claims, found, seed)
-    return {
-        "layers": layer_table(by_layer, layer_phases, run.depth),
-        "summary": summary,
-        "curves": by_layer,
-        "metrics": metrics(by_claim, weights),
-        "confusion": confusion(by_claim),
-        "matrix": matrix_table(found),
-        "transitions": transitions,
-        "claims": by_claim.drop(columns="silhouette"),
-        "claim_clusters": cluster_table(by_claim),
-        "cluster_curves": cluster_curves(found, by_claim["cluster"].to_numpy()),
-        "controls": controls_table(found.controls, controls),
-        "prior": prior_table(controls),
-        "attention": found.attention,
-    }
+    # Importing scikit-learn takes longer than reading a kept report.
+    from latentgraph.analysis.report.tables import report_tables
 
-
-def _by_claim(claims: pd.DataFrame, found: Survey, seed: int) -> pd.DataFrame:
-    every_layer = np.ones((1, len(found.layers)))
-    measures = {name: means(every_layer, found.measures[name].T)[0] for name in CLAIM_MEASURES}
-    parts = [claims[["claim_id", "gold"]], found.answers, claim_map(found, seed)]
-    return pd.concat(parts, axis=1).assign(**measures)
+    return report_tables(store, run, claims, hide_prior, seed)

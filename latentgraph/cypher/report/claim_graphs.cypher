@@ -1,4 +1,4 @@
-// The readings, facts and attention of the given claims, as bare lists: maps take longer to carry.
+// The readings, facts and attention of the given claims, as lists, which are faster than maps.
 UNWIND $ids AS id
 {{claim_with_id}}
 RETURN c.id AS id, c.text AS text,

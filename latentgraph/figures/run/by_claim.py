@@ -3,17 +3,12 @@
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.report.metrics import ANSWERS, CLASSES
 from latentgraph.analysis.report.report import Report
 from latentgraph.figures.drawing.style import LARGE, Width, canvas, inches
 from latentgraph.figures.run.by_layer import legend, series, unit_axis, whole_ticks
 
-CURVES = {
-    "similarity": "Similarity to the previous layer",
-    "readable": "Readable",
-    "related": "About the claim",
-    "leaking": "Leaking",
-}
 MOST_VECTOR_POINTS = 2000
 
 
@@ -61,14 +56,16 @@ def claim_map(report: Report, *, width: Width = "two", theme: str = "light") -> 
 
 
 def claim_curves(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
+    names = report.cluster_curves.columns.drop(["cluster", "layer"])
     sizes = report.claim_clusters.set_index("cluster")["claims"]
     with canvas(width, 3.3, theme) as figure:
         axes = figure.subplots(2, 2, sharex=True, sharey=True)
-        for ax, (name, title) in zip(axes.flat, CURVES.items(), strict=True):
+        for ax, name in zip(axes.flat, names, strict=True):
             for cluster, rows in report.cluster_curves.groupby("cluster"):
                 look = series(figure.theme, cluster, markersize=2, linewidth=0.9)
                 ax.plot(rows["layer"], rows[name], label=_label(cluster, sizes[cluster]), **look)
-            ax.set_title(title if inches(width) > 4 else title.split(" to ")[0])
+            spelt_out = name == "similarity" and inches(width) > 4
+            ax.set_title(MEASURES[name].meaning if spelt_out else MEASURES[name].label)
             unit_axis(ax)
             whole_ticks(ax)
         for ax in axes[-1]:

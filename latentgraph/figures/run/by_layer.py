@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,51 +11,51 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.measures.faithfulness import KINDS
 from latentgraph.analysis.report.report import Report
 from latentgraph.figures.drawing.style import DASHES, MARKERS, Drawing, Theme, Width, canvas, inches
 
-ECHO = {
-    "echo": "Echo of the claim",
-    "prior": "Decoder's prior",
-    "new": "New, about the claim",
-    "unrelated": "Unrelated",
-}
 HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
 
 
 def similarity(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
     """The paper's Figure 8."""
     curve = measure(report, "similarity")
-    with _panels(curve, "Similarity to the previous layer", width, theme) as (figure, ax):
+    with _panels(curve, MEASURES["similarity"].meaning, width, theme) as (figure, ax):
         colours = figure.theme
         band(ax, curve["layer"], curve, colours.muted)
         ax.plot(curve["layer"], curve["value"], color=colours.muted, linewidth=0.7)
         for cluster, rows in report.layers.groupby("cluster"):
             look = series(colours, cluster, linestyle="none", markersize=4)
             ax.plot(rows["layer"], rows["similarity"], label=f"Cluster {cluster}", **look)
-        for place, edge in enumerate(_edges(report)):
+        for place, edge in enumerate(_stable_transitions(report)):
             label = "_" if place else "Stable transition"
             ax.axvline(edge, color=colours.muted, linewidth=0.8, linestyle=":", label=label)
         legend(figure, ax, narrow=3, wide=8)
     return figure
 
 
-def readability(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
-    names = {"readable": "Readable", "related": "About the claim", "leaking": "Leaking"}
-    with _panels(measure(report, "readable"), "Share of readings", width, theme) as (figure, ax):
+def curves(
+    names: list[str], axis: str, report: Report, *, width: Width = "two", theme: str = "light"
+) -> Figure:
+    """Any measures that lie between 0 and 1, each with its interval. `axis` is the y label."""
+    with _panels(measure(report, names[0]), axis, width, theme) as (figure, ax):
         _lines(ax, report, names, figure.theme)
         legend(figure, ax, narrow=3, wide=3)
     return figure
 
 
+readability = partial(curves, ["readable", "related", "leaking"], "Share of readings")
+
+
 def faithfulness(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
-    names = {"identification": "Identification", "identification_new": "Without echo"}
+    names = ["identification", "identification_new"]
     counted = measure(report, "identification")
     with _panels(counted, "Readings matched to their claim", width, theme) as (figure, ax):
         _lines(ax, report, names, figure.theme)
         chance = report.summary.set_index("measure").loc["chance", "value"]
-        ax.axhline(chance, color=figure.theme.ink, linewidth=0.7, label="Chance")
+        ax.axhline(chance, color=figure.theme.ink, linewidth=0.7, label=MEASURES["chance"].label)
         for value in report.controls.query("kind == 'random'")["identification"]:
             ax.axhline(value, color=figure.theme.colours[3], linestyle=":", label="Random vector")
         legend(figure, ax, narrow=2, wide=4)
@@ -67,7 +68,8 @@ def echo(report: Report, *, width: Width = "two", theme: str = "light") -> Figur
         blue, orange, _, _, purple, _ = figure.theme.colours
         colours = dict(zip(KINDS, (orange, purple, blue, figure.theme.faint), strict=True))
         shares = report.layers.set_index("layer")[list(KINDS)].dropna(axis=1, how="all")
-        stack(ax, shares.rename(columns=ECHO), [colours[kind] for kind in shares], figure.theme)
+        labelled = shares.rename(columns=lambda kind: MEASURES[kind].label)
+        stack(ax, labelled, [colours[kind] for kind in shares], figure.theme)
         legend(figure, ax, narrow=2, wide=4)
     return figure
 
@@ -176,16 +178,17 @@ def _counts(ax: Axes, layers: pd.Series, claims: pd.Series, theme: Theme) -> Non
     whole_ticks(ax)
 
 
-def _lines(ax: Axes, report: Report, names: dict[str, str], theme: Theme) -> None:
-    for number, (name, label) in enumerate(names.items()):
+def _lines(ax: Axes, report: Report, names: list[str], theme: Theme) -> None:
+    for number, name in enumerate(names):
         curve, look = measure(report, name), series(theme, number)
         if curve["claims"].any():
             band(ax, curve["layer"], curve, look["color"])
-            ax.plot(curve["layer"], curve["value"], label=label, **look)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+            ax.plot(curve["layer"], curve["value"], label=MEASURES[name].label, **look)
+    if all(MEASURES[name].share for name in names):
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _edges(report: Report) -> list[float]:
+def _stable_transitions(report: Report) -> list[float]:
     """Halfway between each stable transition's layer and the layer before."""
     found, layers = report.transitions, report.layers["layer"]
     stable = found[(found["basis"] == "cluster") & found["stable"]]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.report.report import Report
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.figures.drawing.style import MARKERS, Width, canvas, inches
@@ -15,13 +16,7 @@ CAPTION = (
     "Depth is 0 for the embeddings and 1 for the last block. Bands are 95% intervals over claims. "
     "Thin level lines mark chance: rates of identification compare only where chance is the same."
 )
-PANELS = {
-    "similarity": "Similarity",
-    "readable": "Readable",
-    "leaking": "Leaking",
-    "identification": "Identification",
-    "identification_new": "Without echo",
-}
+PANELS = ("similarity", "readable", "leaking", "identification", "identification_new")
 
 
 def comparison(reports: Sequence[Report], *, width: Width = "two", theme: str = "light") -> Figure:
@@ -41,8 +36,8 @@ def comparison(reports: Sequence[Report], *, width: Width = "two", theme: str = 
                 if name.startswith("identification"):
                     ax.plot(depth, report.layers["chance"], color=look["color"], linewidth=0.5)
             counts.plot(depth, report.layers["pairs"], **look)
-        for ax, title in zip(axes, PANELS.values(), strict=True):
-            ax.set_title(title)
+        for ax, name in zip(axes, PANELS, strict=True):
+            ax.set_title(MEASURES[name].label)
             unit_axis(ax)
         counts.set(title="Claims in similarity", xlim=(-0.03, 1.03), ylim=(0, None))
         counts.yaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))

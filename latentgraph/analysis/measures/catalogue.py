@@ -1,0 +1,53 @@
+"""The list of measures. `--help` reads it, so a measure's code is imported only when it is run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pkgutil import resolve_name
+
+
+@dataclass(frozen=True)
+class Measure:
+    code: str  # "module:function" in this folder. The function's name is the measure's.
+    label: str  # in legends and on the dashboard's tiles
+    meaning: str
+    main: bool = True  # also printed by `report`, given a tile, and averaged for each claim
+    share: bool = True  # shown as a percentage
+
+    @property
+    def compute(self) -> Callable:
+        """Takes a `Pool`, and gives a number for each of its readings, or None for no value."""
+        return resolve_name(f"{__package__}.{self.code}")
+
+
+Detail = partial(Measure, main=False)
+_LISTED = [
+    Measure("faithfulness:readable", "Readable", "Readings with at least one fact"),
+    Measure("faithfulness:related", "About the claim", "Readings that name an entity of the claim"),
+    Measure("faithfulness:leaking", "Leaking", "Readings that leak an in-context example"),
+    Measure(
+        "identification:identification", "Identification", "Readings matched to their own claim"
+    ),
+    Detail(
+        "identification:identification_new",
+        "Without echo",
+        "The same, with the claim's own words left out",
+    ),
+    Detail(
+        "identification:identification_readable",
+        "Identification if readable",
+        "Readable readings matched to their own claim",
+    ),
+    Detail("identification:chance", "Chance", "What a blind guess matches"),
+    Detail("faithfulness:echo", "Echo of the claim", "Facts made only of the claim's words"),
+    Detail("faithfulness:prior", "Decoder's prior", "Other facts that the controls give too"),
+    Detail("faithfulness:new", "New, about the claim", "Other facts about an entity of the claim"),
+    Detail("faithfulness:unrelated", "Unrelated", "The remaining facts"),
+    Detail("faithfulness:echo_words", "Echoed words", "Words of a reading that are the claim's"),
+    Detail("faithfulness:agreement", "Agreement", "Readings with the same label as the answer"),
+    Measure("similarity:similarity", "Similarity", "Similarity to the previous layer", share=False),
+    Detail("similarity:to_answer", "To the answer", "Similarity to the answer", share=False),
+]
+MEASURES = {measure.code.partition(":")[2]: measure for measure in _LISTED}
+MAIN_MEASURES = [name for name, measure in MEASURES.items() if measure.main]
+MEANINGS = {name: measure.meaning for name, measure in MEASURES.items()}

@@ -1,0 +1,51 @@
+"""Computing each table of a report from one pass over the run."""
+
+import numpy as np
+import pandas as pd
+
+from latentgraph.analysis.measures.catalogue import MAIN_MEASURES
+from latentgraph.analysis.report.bootstrap import means, resamples
+from latentgraph.analysis.report.cache import Tables
+from latentgraph.analysis.report.claim_clusters import claim_map, cluster_curves, cluster_table
+from latentgraph.analysis.report.controls import controls_table, prior_table
+from latentgraph.analysis.report.curves import curves, layer_table, matrix_table
+from latentgraph.analysis.report.layer_clusters import layer_clusters
+from latentgraph.analysis.report.measured_run import MeasuredRun, measure_run
+from latentgraph.analysis.report.metrics import confusion, metrics
+from latentgraph.core.records import Run
+from latentgraph.store import Store
+from latentgraph.store.runs import load_controls
+
+
+def report_tables(
+    store: Store, run: Run, claims: pd.DataFrame, hide_prior: bool, seed: int
+) -> Tables:
+    controls = load_controls(store, run.name)
+    measured = measure_run(store, run, claims["claim_id"].tolist(), controls, hide_prior)
+    weights = resamples(len(claims), seed)
+    by_layer, summary = curves(measured, weights)
+    clusters, transitions = layer_clusters(measured, weights)
+    by_claim = _by_claim(claims, measured, seed)
+    return {
+        "layers": layer_table(by_layer, clusters, run.depth),
+        "summary": summary,
+        "curves": by_layer,
+        "metrics": metrics(by_claim, weights),
+        "confusion": confusion(by_claim),
+        "matrix": matrix_table(measured),
+        "transitions": transitions,
+        "claims": by_claim.drop(columns="silhouette"),
+        "claim_clusters": cluster_table(by_claim),
+        "cluster_curves": cluster_curves(measured, by_claim["cluster"].to_numpy()),
+        "controls": controls_table(measured.controls, controls),
+        "prior": prior_table(controls),
+        "attention": measured.attention,
+    }
+
+
+def _by_claim(claims: pd.DataFrame, measured: MeasuredRun, seed: int) -> pd.DataFrame:
+    every_layer = np.ones((1, len(measured.layers)))
+    names = [*MAIN_MEASURES, "agreement"]
+    measures = {name: means(every_layer, measured.measures[name].T)[0] for name in names}
+    parts = [claims[["claim_id", "gold"]], measured.answers, claim_map(measured, seed)]
+    return pd.concat(parts, axis=1).assign(**measures)
