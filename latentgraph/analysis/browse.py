@@ -11,11 +11,25 @@ PROSE_SHOWN = 100  # characters
 
 
 def runs(*, store: Address = None) -> pd.DataFrame:
+    """Lists the runs, one row each, with their method, model and size.
+
+    Args:
+        store: The store's folder or neo4j:// address.
+    """
     return connect(store).read(cypher.text("read/runs"))
 
 
 def show(claim: str, *, store: Address = None, run: str | None = None) -> pd.DataFrame:
-    """One row a layer: its label, its focus, and its facts or else the start of its text."""
+    """One claim, layer by layer.
+
+    Args:
+        claim: The claim's text or id.
+        store: The store's folder or neo4j:// address.
+        run: The run's name. Not needed where the store has one run.
+
+    Returns:
+        One row a layer: its label, its focus, and its facts or else the start of its text.
+    """
     store = connect(store)
     readings = query("readings", store=store, run=run, claim=claim)
     literals = query("facts", store=store, run=run, claim=claim).groupby("layer")["literal"]

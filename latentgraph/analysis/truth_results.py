@@ -14,14 +14,27 @@ from latentgraph.store.truth_results import (
 
 
 def truth_results(*, store: Address = None) -> pd.DataFrame:
-    """Newest first."""
+    """Lists the stored results of the truth functions, one row each, newest first.
+
+    Args:
+        store: The store's folder or neo4j:// address.
+    """
     return list_results(connect(store)).drop(columns="settings")
 
 
 def load_result(
     name: str | None = None, *, kind: str | None = None, store: Address = None
 ) -> Result:
-    """Without a name, the newest result, or the newest of that `kind`."""
+    """Reads a stored result of the truth functions.
+
+    Args:
+        name: The result's name. Default: the newest.
+        kind: Only a result of this kind: trace, probe, steer or score.
+        store: The store's folder or neo4j:// address.
+
+    Returns:
+        The result, with its `table`, further `tables`, `notes`, and settings in `about`.
+    """
     store = connect(store)
     if name is None:
         found = list_results(store)

@@ -33,3 +33,11 @@ LabelMap = Annotated[
     str | None, Option(help="What the file's labels mean, such as mostly-true=true,half-true=none.")
 ]
 NoLabels = Annotated[bool, Option("--no-labels", help="Read the file without its gold labels.")]
+Claim = Annotated[str | None, Option(help="One claim, by its text or id.")]
+Params = Annotated[
+    list[str] | None, Option(metavar="KEY=VALUE", help="A value for the query's $KEY. Repeatable.")
+]
+HidePrior = Annotated[
+    bool, Option("--hide-prior", help="Leave out the facts that the controls give too.")
+]
+Width = Annotated[str, Option(help="Of figures: one or two columns, or a number of inches.")]

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import latentgraph
-from latentgraph.cli.options import Format, Run, Store
+from latentgraph.cli.options import Claim, Format, Params, Run, Store
 from latentgraph.cli.output import print_table, print_text
 
 app = Typer()
@@ -34,10 +34,8 @@ def query(
         str | None,
         Argument(metavar="[NAME|CYPHER|FILE]", help="Leave out to list the named queries."),
     ] = None,
-    param: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="A value for $KEY. Repeatable.")
-    ] = None,
-    claim: Annotated[str | None, Option(help="Only this claim, by its text or id.")] = None,
+    param: Params = None,
+    claim: Claim = None,
     text: Annotated[bool, Option("--text", help="Print the Cypher, and do not run it.")] = False,
     timeout: Annotated[
         float | None, Option(help="Seconds allowed. Default: 60, or 1800 for a named query.")

@@ -2,9 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -62,7 +61,22 @@ def trace(
     format: options.Format = "table",
 ) -> None:
     """Patch each block's output at each token from a true statement into a false one."""
-    _print(latentgraph.trace, **locals())
+    table = latentgraph.trace(
+        true=true,
+        false=false,
+        pairs=pairs,
+        metric=metric,
+        prompt=prompt,
+        labels=labels,
+        model=model,
+        revision=revision,
+        device=device,
+        dtype=dtype,
+        trust_remote_code=trust_remote_code,
+        name=name,
+        store=store,
+    )
+    _print_new_result(table, format)
 
 
 @app.command()
@@ -86,7 +100,25 @@ def probe(
     format: options.Format = "table",
 ) -> None:
     """Train mass-mean, logistic and CCS probes at every layer, and test them on each file."""
-    _print(latentgraph.probe, **locals())
+    table = latentgraph.probe(
+        files or (),
+        layers=layers,
+        sample=sample,
+        seed=seed,
+        text_column=text_column,
+        label_column=label_column,
+        label_map=label_map,
+        group_column=group_column,
+        model=model,
+        revision=revision,
+        device=device,
+        dtype=dtype,
+        trust_remote_code=trust_remote_code,
+        cache=cache,
+        name=name,
+        store=store,
+    )
+    _print_new_result(table, format)
 
 
 @app.command()
@@ -124,7 +156,31 @@ def steer(
     format: options.Format = "table",
 ) -> None:
     """Add and subtract each probe's direction, and see how far the model's answer follows."""
-    _print(latentgraph.steer, **locals())
+    table = latentgraph.steer(
+        files or (),
+        on=on,
+        layers=layers,
+        strength=strength,
+        limit=limit,
+        sample=sample,
+        seed=seed,
+        text_column=text_column,
+        label_column=label_column,
+        label_map=label_map,
+        group_column=group_column,
+        metric=metric,
+        prompt=prompt,
+        labels=labels,
+        model=model,
+        revision=revision,
+        device=device,
+        dtype=dtype,
+        trust_remote_code=trust_remote_code,
+        cache=cache,
+        name=name,
+        store=store,
+    )
+    _print_new_result(table, format)
 
 
 @app.command()
@@ -149,7 +205,24 @@ def score(
     format: options.Format = "table",
 ) -> None:
     """Score a run's claims with a probe at each layer, and store that on their readings."""
-    _print(latentgraph.score_claims, **locals())
+    table = latentgraph.score_claims(
+        files or (),
+        probe=probe,
+        sample=sample,
+        seed=seed,
+        text_column=text_column,
+        label_column=label_column,
+        label_map=label_map,
+        model=model,
+        device=device,
+        dtype=dtype,
+        trust_remote_code=trust_remote_code,
+        cache=cache,
+        name=name,
+        store=store,
+        run=run,
+    )
+    _print_new_result(table, format)
 
 
 @app.command("list")
@@ -181,10 +254,7 @@ def delete(
     delete_result(name, store=store)
 
 
-def _print(function: Callable[..., "DataFrame"], format: str, **arguments: Any) -> None:
-    """A command's options are its function's arguments."""
-    given = {name: value for name, value in arguments.items() if value is not None}
-    table = function(**given)
+def _print_new_result(table: "DataFrame", format: str) -> None:
     _print_result(table, format)
     if sys.stdout.isatty() and len(table) > SCREEN:  # they have scrolled out of sight
         log.info("%s", "\n".join(table.attrs["notes"]))

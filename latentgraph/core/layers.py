@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from latentgraph.core.errors import LatentGraphError
 
-LayerChoice = str | Iterable[int]
+LayerChoice = str | Iterable[int | str]
 
 
 def parse_layers(choice: LayerChoice) -> tuple[int, ...]:

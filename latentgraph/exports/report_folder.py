@@ -29,9 +29,16 @@ FILES = [
 def write_report(
     reports: Reports, out: str | Path, *, width: Width = "two", force: bool = False
 ) -> Path:
-    """Gives the page's path. Several reports are written as one comparison.
+    """Writes a report's tables, its figures and report.html.
 
-    With `force` an earlier report goes altogether, so none of its figures can pass for a new one.
+    Args:
+        reports: What `report` gave. Several are written as one comparison.
+        out: The folder.
+        width: Of figures: "one" or "two" columns, or inches.
+        force: Remove an earlier report altogether, so none of its figures can pass for a new one.
+
+    Returns:
+        The page's path.
     """
     folder = free_folder(out, width, force)
     files = dict(_files(listed(reports), width))

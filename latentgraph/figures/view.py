@@ -183,7 +183,19 @@ def view(
     hops: int = 1,
     hide_prior: bool = False,
 ) -> View:
-    """A claim's graph, by its text or id. It displays inline in Jupyter."""
+    """A claim's graph, layer by layer.
+
+    Args:
+        claim: The claim's text or id.
+        store: The store's folder or neo4j:// address.
+        run: The run's name. Not needed where the store has one run.
+        layers: Such as "0-8,16", or a list. Default: all.
+        entity, hops: Only the facts within so many steps of this entity.
+        hide_prior: Leave out the facts that the controls give too.
+
+    Returns:
+        A view, which displays inline in Jupyter and which the figure functions draw.
+    """
     store = connect(store)
     settings = load_run(store, run)
     params = {"run": settings.name, "claim": resolve_claim(store, settings.name, claim)}

@@ -18,7 +18,8 @@ from latentgraph.files.rows import Row, at_row, column_key, is_blank, read_rows,
 
 log = logging.getLogger(__name__)
 
-Claims = str | Path | Iterable[str | Claim]
+Claims = str | Path | Claim | Iterable[str | Claim]
+Column = str | int | None  # a name, or a number from 1 in a table with no header
 MOST_CHARACTERS = 2000
 PAPER_LENGTHS = range(35, 121)
 ROWS_FOR_COLUMNS = 1000  # a JSON row may leave out a key that later rows have
@@ -55,9 +56,9 @@ class Columns:
 def read_claims(
     path: str | Path,
     *,
-    text_column: str | None = None,
-    label_column: str | None = None,
-    id_column: str | None = None,
+    text_column: Column = None,
+    label_column: Column = None,
+    id_column: Column = None,
     label_map: LabelMap | None = None,
     no_labels: bool = False,
     paper_selection: bool = False,
@@ -70,7 +71,7 @@ def read_claims(
     Args:
         path: A .csv, .tsv, .json, .jsonl, .parquet, .xlsx or .txt file, or its .gz.
         text_column, label_column, id_column: The columns of the claims, their gold labels and
-            their ids, by name or, with no header, by number from "1". Default: the usual names.
+            their ids, by name or, with no header, by number from 1. Default: the usual names.
         label_map: What labels mean, such as `{"mostly-true": True, "half-true": None}` or
             `"mostly-true=true,half-true=none"`. It overrides the built-in spellings.
         no_labels: Leave every claim without a gold label.
@@ -88,9 +89,9 @@ def read_claims(
 
 def claim_rows(
     path: str | Path,
-    text_column: str | None = None,
-    label_column: str | None = None,
-    id_column: str | None = None,
+    text_column: Column = None,
+    label_column: Column = None,
+    id_column: Column = None,
     label_map: LabelMap | None = None,
     no_labels: bool = False,
 ) -> list[Claim]:
@@ -99,7 +100,7 @@ def claim_rows(
         raise LatentGraphError("--no-labels goes with neither --label-column nor --label-map.")
     path, mapped = Path(path).expanduser(), gold.read_label_map(label_map)
     meanings = gold.LABELS | mapped
-    numbered = text_column is None or text_column.isdecimal()
+    numbered = text_column is None or str(text_column).isdecimal()
     rows = read_rows(path, TEXT_COLUMNS if numbered else [str(text_column)])
     top = list(islice(rows, ROWS_FOR_COLUMNS))
     if not top:
@@ -131,7 +132,7 @@ def as_claims(claims: Claims) -> list[Claim]:
     return found
 
 
-def claims_from(items: Iterable[str | Claim]) -> list[Claim]:
+def claims_from(items: Claim | Iterable[str | Claim]) -> list[Claim]:
     items = [items] if isinstance(items, str | Claim) else items
     claims = (item if isinstance(item, Claim) else Claim(item) for item in items)
     return _distinct(list(map(clean_claim, claims)))
@@ -238,7 +239,7 @@ def _claim(row: Row, columns: Columns, meanings: Meanings) -> Claim:
 
 
 def _columns(
-    top: list[Row], text: str | None, label: str | None, id: str | None, meanings: Meanings
+    top: list[Row], text: Column, label: Column, id: Column, meanings: Meanings
 ) -> Columns:
     present = list(dict.fromkeys(name for row in top for name in row.values))
     headerless = all(name.isdecimal() for name in present)
@@ -277,7 +278,7 @@ def _check_guessed_labels(top: list[Row], columns: Columns, mapped: Meanings) ->
             )
 
 
-def _column(present: list[str], named: str | None, usual: Sequence[str]) -> str | None:
+def _column(present: list[str], named: Column, usual: Sequence[str]) -> str | None:
     if named is None:
         return next((key for key in map(column_key, usual) if key in present), None)
     if column_key(named) not in present:

@@ -59,7 +59,15 @@ def ingest_claims(
 
 
 def preview_claims(claims: Claims, *, tagger: str | None = None) -> pd.DataFrame:
-    """The claims, labels and weighted words that an ingest would use. Loads no model."""
+    """Shows what an ingest would use, and loads no model.
+
+    Args:
+        claims: A claim file's path, or texts or `Claim`s, such as `read_claims` gives.
+        tagger: A spaCy pipeline's name or folder. Default: en_core_web_sm.
+
+    Returns:
+        Each `claim`, with its `gold` label, its `source_label` and its `weighted` words.
+    """
     wanted = as_claims(claims)
 
     from latentgraph.methods.tagger import Tagger

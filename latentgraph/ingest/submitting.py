@@ -20,7 +20,17 @@ POLL_SECONDS = 1
 def submit(
     claims: Claims, *, store: Address = None, run: str | None = None, wait: bool = False
 ) -> pd.DataFrame:
-    """Queues the claims that the run lacks. Gives each one's state: pending, stored or failed."""
+    """Queues the claims that a run lacks, for `serve` to decode.
+
+    Args:
+        claims: A claim file's path, or texts or `Claim`s, such as `read_claims` gives.
+        store: The store's folder or neo4j:// address.
+        run: The run's name. Not needed where the store has one run.
+        wait: Return only once each claim is stored or has failed.
+
+    Returns:
+        Each claim's `state` (pending, stored or failed), and the `cause` of a failure.
+    """
     wanted, store = as_claims(claims), connect(store)
     found = load_run(store, run)
     if found.method == "import":

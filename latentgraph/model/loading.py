@@ -57,9 +57,17 @@ def load_model(
     dtype: str | None = None,
     trust_remote_code: bool = False,
 ) -> Model:
-    """By default on the fastest device present, in bfloat16 on CUDA and float32 elsewhere.
+    """Loads a causal language model once, for several calls.
 
-    A model that is loaded already is returned as it is.
+    Args:
+        name: A Hugging Face model's name, or a folder. A loaded model is returned as it is.
+        revision: The model's branch or commit. Default: main.
+        device: cpu, cuda or mps. Default: the fastest present.
+        dtype: float32, bfloat16 or float16. Default: bfloat16 on CUDA, else float32.
+        trust_remote_code: Run the Python code that comes with the model.
+
+    Returns:
+        The model, to pass as `model=`.
     """
     if isinstance(name, Model):
         return name

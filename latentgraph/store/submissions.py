@@ -16,7 +16,15 @@ MISSED_BEATS = 3  # before a service counts as stopped
 
 
 def submissions(*, store: Address = None, run: str | None = None) -> pd.DataFrame:
-    """The claims that are pending, and those that failed with their cause."""
+    """Lists the service's queue.
+
+    Args:
+        store: The store's folder or neo4j:// address.
+        run: The run's name. Not needed where the store has one run.
+
+    Returns:
+        The claims whose `state` is pending, and those that failed with their `cause`.
+    """
     store = connect(store)
     return store.read(cypher.text("service/submissions"), {"run": resolve_run(store, run)})
 
@@ -60,7 +68,12 @@ def beat(store: Store, run_name: str) -> bool:
 
 
 def is_served(*, store: Address = None, run: str | None = None) -> bool:
-    """Whether a service has been at work on the run in the last half minute."""
+    """Whether a service has been at work on the run in the last half minute.
+
+    Args:
+        store: The store's folder or neo4j:// address.
+        run: The run's name. Not needed where the store has one run.
+    """
     store = connect(store)
     silence = store.read(cypher.text("service/silence"), {"run": resolve_run(store, run)})
     return bool((silence["seconds"] < MISSED_BEATS * BEAT_SECONDS).any())

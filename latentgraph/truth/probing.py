@@ -1,15 +1,16 @@
 """Probes at every layer, from one pass of the model over the statements."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from latentgraph.core.layers import LayerChoice
+from latentgraph.files.claims import Column
 from latentgraph.files.gold import LabelMap
-from latentgraph.model import DEFAULT_MODEL
+from latentgraph.model import DEFAULT_MODEL, Loading
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
 from latentgraph.store import Address
@@ -30,20 +31,32 @@ def probe(
     layers: LayerChoice | None = None,
     sample: int | None = None,
     seed: int = 0,
-    text_column: str | None = None,
-    label_column: str | None = None,
+    text_column: Column = None,
+    label_column: Column = None,
     label_map: LabelMap | None = None,
-    group_column: str | None = None,
+    group_column: Column = None,
     model: str | Path | Model = DEFAULT_MODEL,
     cache: str | Path | None = None,
     name: str | None = None,
     store: Address = None,
-    **loading: Any,
+    **loading: Unpack[Loading],
 ) -> pd.DataFrame:
-    """Held-out accuracy for each layer, kind of probe, training set and test set.
+    """Trains mass-mean, logistic and CCS probes at each layer, and tests them on each set.
 
-    `files` are claim files, or a mapping from a set's name to its claims; with none, the generated
-    sets are used. `loading` goes to `load_model`.
+    Args:
+        files: Claim files, or a dict from a set's name to its claims. Default: generated sets.
+        layers: Such as "1-8,16", or a list. Default: all but 0.
+        sample, seed: Use only so many rows of each file. The seed also draws the split.
+        text_column, label_column, label_map: As in `read_claims`.
+        group_column: Rows with one value here are never split. Default: those on one subject.
+        model: A model's name or folder, or what `load_model` gave.
+        cache: The folder for activations. Default: the user's cache.
+        name: The stored result's name. Default: made from its settings.
+        store: The store's folder or neo4j:// address.
+        **loading: `revision`, `device`, `dtype` and `trust_remote_code`, as in `load_model`.
+
+    Returns:
+        Held-out `accuracy` for each `layer`, `probe`, `train` set and `test` set.
     """
     columns = {"text_column": text_column, "label_column": label_column}
     reading: Any = columns | {"group_column": group_column, "sample": sample, "seed": seed}

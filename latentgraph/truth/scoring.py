@@ -7,7 +7,7 @@ layer was chosen, on statements related to none of its claims.
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,9 @@ from latentgraph import cypher
 from latentgraph.analysis.queries import query
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Run
+from latentgraph.files.claims import Column
 from latentgraph.files.gold import LabelMap
+from latentgraph.model import Loading
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
 from latentgraph.store import Address, connect
@@ -43,19 +45,32 @@ def score_claims(
     probe: Kind = "logistic",
     sample: int | None = None,
     seed: int = 0,
-    text_column: str | None = None,
-    label_column: str | None = None,
+    text_column: Column = None,
+    label_column: Column = None,
     label_map: LabelMap | None = None,
     model: str | Path | Model | None = None,
     cache: str | Path | None = None,
     name: str | None = None,
     store: Address = None,
     run: str | None = None,
-    **loading: Any,
+    **loading: Unpack[Loading],
 ) -> pd.DataFrame:
-    """Scores every claim at each of the run's layers. Returns the accuracy, one row a layer.
+    """Scores a run's claims with a probe at each layer, and stores that on their readings.
 
-    Probes are trained on `files`, or with none on the gold labels of the run's other claims.
+    Args:
+        files: The sets to train on, as in `probe`. Default: the run's other labelled claims.
+        probe: The kind of probe.
+        sample, seed: Use only so many rows of each file. The seed also draws the split.
+        text_column, label_column, label_map: As in `read_claims`.
+        model: The run's model, where that is a folder or is loaded already.
+        cache: The folder for activations. Default: the user's cache.
+        run: The run's name. Not needed where the store has one run.
+        name: The stored result's name. Default: made from its settings.
+        store: The store's folder or neo4j:// address.
+        **loading: `revision`, `device`, `dtype` and `trust_remote_code`, as in `load_model`.
+
+    Returns:
+        The accuracy on the run's claims, one row a layer.
     """
     if probe not in FITS:
         raise LatentGraphError(f"The probe must be one of {', '.join(FITS)}.")
@@ -77,7 +92,7 @@ def score_claims(
     data.check_enough(", ".join(sets) or "The labelled part of the run", teaching)
 
     keeper = Keeper("score", name, store)
-    loaded = _model(found, model, layers, loading)
+    loaded = _model(found, model, layers, dict(loading))
     taught = ", ".join(sets) or "the run's other claims"
     settings = {"run": found.name, "probe": probe, "trained_on": taught, "layers": layers}
     settings |= reading | {"statements": data.described()["statements"]}

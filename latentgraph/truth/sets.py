@@ -9,7 +9,7 @@ from pathlib import Path
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
-from latentgraph.files.claims import claim_rows, claims_from, clean_claim
+from latentgraph.files.claims import Column, claim_rows, claims_from, clean_claim
 from latentgraph.files.gold import LabelMap
 from latentgraph.files.rows import unpacked_name
 from latentgraph.truth.generated import generated_sets
@@ -24,10 +24,10 @@ MOST_SETS = 24
 def read_sets(
     sources: Sources,
     *,
-    text_column: str | None = None,
-    label_column: str | None = None,
+    text_column: Column = None,
+    label_column: Column = None,
     label_map: LabelMap | None = None,
-    group_column: str | None = None,
+    group_column: Column = None,
     sample: int | None = None,
     seed: int = 0,
 ) -> Sets:
@@ -61,7 +61,7 @@ def _named(paths: str | Path | Iterable[str | Path]) -> dict[str, Path]:
 
 
 def _rows(
-    path: Path, text: str | None, label: str | None, group: str | None, label_map: LabelMap | None
+    path: Path, text: Column, label: Column, group: Column, label_map: LabelMap | None
 ) -> list[Claim]:
     rows = claim_rows(path, text, label, id_column=group, label_map=label_map)
     return rows if group else [replace(row, source_id=None) for row in rows]

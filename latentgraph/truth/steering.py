@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,9 @@ from tqdm import tqdm
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice
+from latentgraph.files.claims import Column
 from latentgraph.files.gold import LabelMap
-from latentgraph.model import DEFAULT_MODEL
+from latentgraph.model import DEFAULT_MODEL, Loading
 from latentgraph.model.branches import Branch, Change, branch_scores
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
@@ -48,10 +49,10 @@ def steer(
     limit: int = 200,
     sample: int | None = None,
     seed: int = 0,
-    text_column: str | None = None,
-    label_column: str | None = None,
+    text_column: Column = None,
+    label_column: Column = None,
     label_map: LabelMap | None = None,
-    group_column: str | None = None,
+    group_column: Column = None,
     prompt: str | Path | None = None,
     labels: Sequence[str] = LABELS,
     metric: Metric = "probability",
@@ -59,12 +60,31 @@ def steer(
     cache: str | Path | None = None,
     name: str | None = None,
     store: Address = None,
-    **loading: Any,
+    **loading: Unpack[Loading],
 ) -> pd.DataFrame:
-    """The normalised effect of each kind of probe both ways, beside that of random directions.
+    """Adds and subtracts each probe's direction, and measures how far the answer follows.
 
-    Probes are trained on `files` together, at the last of `layers`. At most `limit` statements
-    that are unrelated to their training rows are steered, from `on` or else from the first file.
+    Args:
+        files: The sets to train on together, as in `probe`.
+        on: The sets to steer. Default: the first of `files`. Only statements that are unrelated to
+            the training rows are steered.
+        layers: Where to add the direction, which is the last one's. Default: up to the best.
+        strength: The direction's length, in gaps between the class means.
+        limit: The most statements to steer.
+        sample, seed: Use only so many rows of each file. The seed also draws the split.
+        text_column, label_column, label_map: As in `read_claims`.
+        group_column: Rows with one value here are never split. Default: those on one subject.
+        prompt: Text with {statement} in it, or the path of a file of such text.
+        labels: The prompt's words for true and for false.
+        metric: Score the difference of the labels' probabilities, or of their logits.
+        model: A model's name or folder, or what `load_model` gave.
+        cache: The folder for activations. Default: the user's cache.
+        name: The stored result's name. Default: made from its settings.
+        store: The store's folder or neo4j:// address.
+        **loading: `revision`, `device`, `dtype` and `trust_remote_code`, as in `load_model`.
+
+    Returns:
+        The normalised effect of each kind of probe both ways, beside that of random directions.
     """
     if limit < 4 or not isfinite(strength):
         raise LatentGraphError("--limit must be at least 4, and --strength a finite number.")

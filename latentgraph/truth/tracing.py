@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.files.claims import claim_rows, clean_text
-from latentgraph.model import DEFAULT_MODEL
+from latentgraph.model import DEFAULT_MODEL, Loading
 from latentgraph.model.branches import Branch, Change, branch_scores
 from latentgraph.model.decoding.cohort import Row
 from latentgraph.model.decoding.decoder import capture
@@ -70,12 +70,23 @@ def trace(
     model: str | Path | Model = DEFAULT_MODEL,
     name: str | None = None,
     store: Address = None,
-    **loading: Any,
+    **loading: Unpack[Loading],
 ) -> pd.DataFrame:
-    """The effect of each block and token, for one pair or averaged over `pairs`.
+    """Patches each block's output at each token from a true statement into a false one.
 
-    `pairs` are (true, false) texts, or a file with the columns true and false. `loading` goes to
-    `load_model`.
+    Args:
+        true, false: Two statements of as many tokens.
+        pairs: In their place, (true, false) texts to average over, or a file with those columns.
+        prompt: Text with {statement} in it, or the path of a file of such text.
+        labels: The prompt's words for true and for false.
+        metric: Score the difference of the labels' probabilities, or of their logits.
+        model: A model's name or folder, or what `load_model` gave.
+        name: The stored result's name. Default: made from its settings.
+        store: The store's folder or neo4j:// address.
+        **loading: `revision`, `device`, `dtype` and `trust_remote_code`, as in `load_model`.
+
+    Returns:
+        The `effect` for each `layer` and `position`. `attrs` has the result's name and notes.
     """
     question, wanted = read_question(prompt, labels, metric), _pairs(true, false, pairs)
     keeper = Keeper("trace", name, store)
