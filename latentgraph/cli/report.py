@@ -8,7 +8,7 @@ from typer import Option, Typer
 
 import latentgraph
 from latentgraph.analysis.measures.catalogue import MAIN_MEASURES, MEANINGS
-from latentgraph.cli.options import Force, Format, Store
+from latentgraph.cli.options import Force, Format, HidePrior, Store, Width
 from latentgraph.cli.output import print_table
 
 app = Typer()
@@ -27,14 +27,12 @@ def report(
         list[str] | None,
         Option(help="The run's name. Repeat it to set runs side by side."),
     ] = None,
-    hide_prior: Annotated[
-        bool, Option("--hide-prior", help="Leave out the facts that the controls give too.")
-    ] = False,
+    hide_prior: HidePrior = False,
     seed: Annotated[int, Option(help="For the resampling of claims.")] = 0,
     keep: Annotated[
         bool, Option(help="Keep the tables in your cache, and reuse them until the run changes.")
     ] = True,
-    width: Annotated[str, Option(help="Of figures: one or two columns, or inches.")] = "two",
+    width: Width = "two",
     force: Force = False,
     store: Store = None,
     format: Format = "table",

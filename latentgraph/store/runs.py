@@ -201,7 +201,12 @@ def load_controls(store: Store, run_name: str) -> list[Control]:
 
 
 def delete(run: str, *, store: Address = None) -> None:
-    """Deletes a run with all that belongs to it. If interrupted, call it again."""
+    """Deletes a run with all that belongs to it, without asking. If interrupted, call it again.
+
+    Args:
+        run: The run's name.
+        store: The store's folder or neo4j:// address.
+    """
     store = connect(store)
     params = {"run": deletable_run(store, run)}
     store.write((cypher.text("write/start_delete"), params))

@@ -58,8 +58,15 @@ def report(
 ) -> Report:
     """Analyses a run as it stands, which may be while claims are still being added.
 
-    `hide_prior` leaves out the facts that the controls give too. `seed` is for resampling. With
-    `keep`, the tables go to the user's cache folder and are used again until the run changes.
+    Args:
+        store: The store's folder or neo4j:// address.
+        run: The run's name. Not needed where the store has one run.
+        hide_prior: Leave out the facts that the controls give too.
+        seed: For the resampling of claims.
+        keep: Keep the tables in the user's cache, and use them again until the run changes.
+
+    Returns:
+        A report, with each table as an attribute, such as `layers`, and with its `notes`.
     """
     if not 0 <= seed < 2**32:
         raise LatentGraphError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
@@ -82,7 +89,14 @@ def report(
 
 
 def side_by_side(reports: Iterable[Report]) -> Tables:
-    """The tables of several runs stacked, each row with its `run`. Align layers by `depth`."""
+    """Stacks the tables of several runs. Align their layers by `depth`.
+
+    Args:
+        reports: What `report` gave for each run.
+
+    Returns:
+        The tables by name, each row with its `run`.
+    """
     by_run: dict[str, Tables] = {}
     for one in reports:
         if one.run.name in by_run:
