@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from latentgraph.core.records import Claim as Claim
     from latentgraph.exports.export import export as export
     from latentgraph.exports.report_folder import write_report as write_report
-    from latentgraph.figures.view import view as view
+    from latentgraph.figures.claim_view import view as view
     from latentgraph.files.claims import read_claims as read_claims
     from latentgraph.files.dumps import dump as dump
     from latentgraph.ingest.demo import demo as demo
@@ -56,7 +56,7 @@ _HOMES = {
     "report": "analysis.report.report",
     "side_by_side": "analysis.report.report",
     "write_report": "exports.report_folder",
-    "view": "figures.view",
+    "view": "figures.claim_view",
     "export": "exports.export",
     "trace": "truth.tracing",
     "probe": "truth.probing",

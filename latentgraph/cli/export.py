@@ -8,24 +8,22 @@ from typer import Option, Typer
 
 import latentgraph
 from latentgraph.cli.options import Force, Store
+from latentgraph.figures.catalogue import LISTED
 
 app = Typer()
 log = logging.getLogger(__name__)
 
 SUFFIXES = ".pdf .svg .png .tex .tikz .graphml .gexf .json .csv .html"
-FIGURES = (
-    "Of a claim: strip (the default picture), grid, timeline, verdict, readings (Table 2), facts. "
-    "Of a run: metrics (Table 1), trust, confusion, readability, faithfulness, echo, similarity, "
-    "matrix, claim_map, claim_curves, attention, comparison. "
-    "Of `truth`: trace, accuracy, generalisation, pca, emergence, steering, scores."
-)
+FIGURES = " ".join(f"Of {of}: {', '.join(names)}." for of, names in LISTED.items() if names)
 
 
 @app.command()
 def export(
     out: Annotated[Path, Option(help=f"The file. Its suffix picks the format: {SUFFIXES}")],
     claim: Annotated[str | None, Option(help="The claim's text or id.")] = None,
-    figure: Annotated[str | None, Option(metavar="NAME", help=FIGURES)] = None,
+    figure: Annotated[
+        str | None, Option(metavar="NAME", help=f"{FIGURES} Default: strip or facts.")
+    ] = None,
     layers: Annotated[
         str | None,
         Option(help="Such as 0-8,16. The answer is added. Default: all, or a few for the strip."),

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,22 +27,17 @@ def print_table(table: "pd.DataFrame", format: str = "table") -> None:
     if format != "table":
         print_text(tables.to_json(table) if format == "json" else tables.to_csv(table))
         return
-    lines = [[_cell(name) for name in table.columns]]
-    lines += [[_cell(value) for value in row.values()] for row in tables.rows(table)]
+    rows = [table.columns, *(row.values() for row in tables.rows(table))]
+    cells = [[tables.cell(value, missing="", number=_number) for value in row] for row in rows]
+    lines = [[printable(" ".join(cell.split())) for cell in row] for row in cells]
     if sys.stdout.isatty() and len(table) <= MOST_FITTED_ROWS:
         _print_fitted(lines)
     else:
         _print_aligned(lines)
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return ", ".join(map(_cell, value))
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.10g}"
-    return "" if value is None else printable(" ".join(str(value).split()))
+def _number(value: float) -> str:
+    return f"{value:.4g}" if abs(value) < 1000 else f"{value:.10g}"
 
 
 def _print_fitted(lines: list[list[str]]) -> None:

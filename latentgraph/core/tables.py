@@ -1,7 +1,8 @@
-"""Result tables as JSON and CSV text."""
+"""Result tables as JSON and CSV text, and their cells as people read them."""
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,17 @@ NUMBER = re.compile(r"[+-]?[\d.,]+")
 def rows(table: pd.DataFrame) -> list[dict[str, Any]]:
     """Plain Python values, with None for each kind of missing value."""
     return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def cell(value: Any, missing: str = "–", number: Callable[[float], str] = "{:.3f}".format) -> str:
+    """A value as the terminal, the pages and LaTeX show it. The caller escapes it."""
+    if isinstance(value, list | tuple):
+        return ", ".join(cell(item, missing, number) for item in value)
+    if pd.isna(value):
+        return missing
+    if pd.api.types.is_bool(value):
+        return str(value).lower()
+    return number(value) if pd.api.types.is_float(value) else str(value)
 
 
 def to_json(table: pd.DataFrame) -> str:
@@ -27,11 +39,12 @@ def json_line(value: Any) -> str:
 
 def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    cells = pd.DataFrame(rows(table), columns=table.columns, dtype=object).map(_cell)
-    return cells.rename(columns=_cell).to_csv(index=False, lineterminator="\n")
+    cells = pd.DataFrame(rows(table), columns=table.columns, dtype=object).map(_csv_field)
+    return cells.rename(columns=_csv_field).to_csv(index=False, lineterminator="\n")
 
 
-def _cell(value: Any) -> str:
+def _csv_field(value: Any) -> str:
+    """For programs, so unlike `cell` it rounds nothing and keeps the structure of a list."""
     if isinstance(value, list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value):

@@ -3,27 +3,29 @@
 import streamlit as st
 
 from latentgraph.analysis.browse import runs
-from latentgraph.analysis.paging import Row, Scanner
+from latentgraph.analysis.paging import Scanner
 from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.dashboard import claim_page as claim
-from latentgraph.dashboard import compare_page as compare
-from latentgraph.dashboard import cypher_page as cypher
-from latentgraph.dashboard import findings_page as findings
-from latentgraph.dashboard import run_page as run
-from latentgraph.dashboard import submit_page as submit
-from latentgraph.dashboard import truth_page as truth
+from latentgraph.dashboard import (
+    claim_page,
+    compare_page,
+    cypher_page,
+    findings_page,
+    run_page,
+    submit_page,
+    truth_page,
+)
 from latentgraph.dashboard.parts import address, browser
 from latentgraph.dashboard.parts.markup import ASSETS, explained, show
 from latentgraph.store import Store, connect
 from latentgraph.store.runs import resolve_claim, resolve_run
 
 RUN_PAGES = {
-    "claim": claim.page,
-    "run": run.page,
-    "findings": findings.page,
-    "cypher": cypher.page,
-    "compare": compare.page,
+    "claim": claim_page.page,
+    "run": run_page.page,
+    "findings": findings_page.page,
+    "cypher": cypher_page.page,
+    "compare": compare_page.page,
 }
 PAGES = [*RUN_PAGES, "truth", "submit"]
 WITH_LIST = ("claim", "cypher", "compare")  # in the sidebar
@@ -45,7 +47,7 @@ def main() -> None:
         return
     with st.container(key=f"{page}-page"), explained():
         if page == "truth":
-            truth.page(store)
+            truth_page.page(store)
         elif not listed:
             show("parts.no_runs", store.address)
         else:
@@ -53,14 +55,14 @@ def main() -> None:
             with switch:
                 scanner = Scanner(store, about["run"], _hides_prior(about))
             if page == "submit":
-                submit.page(store, about["run"])
+                submit_page.page(store, about["run"])
             elif about["claims"]:
                 RUN_PAGES[page](scanner)
             else:
                 show("parts.no_claims", about["run"])
 
 
-def _chosen_run(store: Store, listed: dict[str, Row], brief: bool) -> Row:
+def _chosen_run(store: Store, listed: dict[str, dict], brief: bool) -> dict:
     names = sorted(listed, key=lambda name: listed[name]["state"] != "ok")
     with st.sidebar:
         name = address.select("Run", "run", names, then=_close_absent_claim)
@@ -81,7 +83,7 @@ def _close_absent_claim() -> None:
             st.query_params.pop(part, None)
 
 
-def _hides_prior(about: Row) -> bool:
+def _hides_prior(about: dict) -> bool:
     """Only a run with controls has a prior."""
     hides = bool(about["controls"]) and st.query_params.get("hide_prior") == "1"
     if about["controls"]:

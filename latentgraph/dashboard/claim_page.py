@@ -10,24 +10,14 @@ from latentgraph.dashboard.parts import address, browser, exhibits
 from latentgraph.dashboard.parts.finder import finder
 from latentgraph.dashboard.parts.markup import explained, show
 from latentgraph.exports.export import export_bytes
-from latentgraph.exports.render import PICTURE_FORMATS, TABLE_FORMATS
+from latentgraph.exports.render import TABLE_FORMATS
+from latentgraph.figures.catalogue import exhibit_named, exhibits_of
+from latentgraph.figures.claim_view import view
 from latentgraph.figures.drawing.marks import marked_claim
-from latentgraph.figures.strip import grid, strip, typical
-from latentgraph.figures.timeline import timeline, verdict
-from latentgraph.figures.view import View, view
+from latentgraph.figures.strip import typical
+from latentgraph.figures.view import View
 
 GRAPH_HEIGHT = 500
-PANELS = (*PICTURE_FORMATS, "tikz")
-FIGURES = {
-    "strip": (
-        strip,
-        PANELS,
-        "The chosen layers, or a typical one of each stretch, and the answer.",
-    ),
-    "timeline": (timeline, PICTURE_FORMATS, "The layers in which each entity is named."),
-    "verdict": (verdict, PICTURE_FORMATS, "The label that each reading writes, and the answer's."),
-    "grid": (grid, PANELS, "Every readable layer. Neighbours that say the same share a panel."),
-}
 
 
 def page(scanner: Scanner) -> None:
@@ -96,26 +86,29 @@ def _graph(scanner: Scanner, shown: View) -> None:
 
 @st.fragment
 def _figures(whole: View) -> None:
-    sections = {name.title(): partial(_figure, whole, name) for name in FIGURES}
-    exhibits.tabs("figure", sections | {"Readings": partial(_readings, whole)})
+    sections = {
+        exhibit.title: partial(_figure, whole, name)
+        if name != "readings"
+        else partial(_readings, whole)
+        for name, exhibit in exhibits_of("a claim").items()
+        if name != "facts" and exhibit.applies(whole)  # the graph above shows the facts
+    }
+    exhibits.tabs("figure", sections)
 
 
 def _figure(whole: View, name: str) -> None:
-    draw, formats, caption = FIGURES[name]
-    if name == "verdict" and "probe" in whole.about:
-        caption += f" Probe: {whole.about['probe']}"
     shown = _narrowed(whole)
-    make, width = (
-        partial(export_bytes, shown, figure=name),
-        "two" if formats == PANELS else exhibits.FULL,
+    note = f" Probe: {whole.about['probe']}" if name == "verdict" and "probe" in whole.about else ""
+    width = "two" if exhibit_named(name).scene else exhibits.FULL
+    exhibits.listed(
+        name, shown, shown.about, width, titled=False, file_name=file_name(shown, name), note=note
     )
-    exhibits.figure(file_name(shown, name), "", caption, partial(draw, shown), make, formats, width)
 
 
 def _readings(whole: View) -> None:
     shown = _narrowed(whole)
     make = partial(export_bytes, shown, figure="readings")
-    caption = "What the model wrote at each layer."
+    caption = exhibit_named("readings").caption
     exhibits.heading("", caption, file_name(shown, "readings"), make, TABLE_FORMATS)
     show("claim.readings", shown)
 

@@ -10,15 +10,17 @@ from latentgraph.analysis.paging import Scanner
 from latentgraph.analysis.queries import query
 from latentgraph.analysis.report.report import mismatches
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.dashboard import claim_page as claim
+from latentgraph.dashboard import claim_page
 from latentgraph.dashboard.parts import address, browser, exhibits
 from latentgraph.dashboard.parts.finder import finder
 from latentgraph.dashboard.parts.markup import explained, show
 from latentgraph.dashboard.run_page import reported
 from latentgraph.exports.export import export_bytes
-from latentgraph.figures.run.comparison import CAPTION, comparison
-from latentgraph.figures.run.overview import TABLES, about_reports
-from latentgraph.figures.view import View, view
+from latentgraph.exports.render import PICTURE_FORMATS
+from latentgraph.figures.catalogue import exhibits_of
+from latentgraph.figures.claim_view import view
+from latentgraph.figures.run.reports import about_reports
+from latentgraph.figures.view import View
 from latentgraph.store.runs import resolve_run
 
 MODES = ("claim", "curves")
@@ -53,7 +55,7 @@ def page(scanner: Scanner) -> None:
 
 
 def _claim(scanner: Scanner, other: Scanner, shared: set[str]) -> None:
-    shown = claim.opened(scanner)
+    shown = claim_page.opened(scanner)
     claim_id = shown.about["claim_id"]
     if claim_id not in shared:
         raise LatentGraphError(
@@ -61,24 +63,26 @@ def _claim(scanner: Scanner, other: Scanner, shared: set[str]) -> None:
             "The sidebar lists those that both runs have."
         )
     twin = view(claim_id, store=other.store, run=other.run, hide_prior=other.hide_prior)
-    claim.title(shown)
-    start = claim.first_layer(shown)
+    claim_page.title(shown)
+    start = claim_page.first_layer(shown)
     left, right = st.columns(2)
     with left, explained():
         _graph(scanner, shown, "first", start)
     with right, explained():
-        _graph(other, twin, "second", start if start in twin.layers else claim.first_layer(twin))
+        _graph(
+            other, twin, "second", start if start in twin.layers else claim_page.first_layer(twin)
+        )
     _differences(scanner, other.run, shown)
 
 
 def _graph(scanner: Scanner, shown: View, side: str, start: int | None) -> None:
     left, right = exhibits.beside()
     with left:
-        claim.verdicts(scanner, shown, named=True)
+        claim_page.verdicts(scanner, shown, named=True)
     with right:
-        name = claim.file_name(shown, side)
+        name = claim_page.file_name(shown, side)
         exhibits.export(
-            name, partial(export_bytes, shown), (*claim.PANELS, *exhibits.GRAPH_FORMATS)
+            name, partial(export_bytes, shown), (*PICTURE_FORMATS, "tikz", *exhibits.GRAPH_FORMATS)
         )
     browser.graph(shown, side, GRAPH_HEIGHT, start)
 
@@ -99,11 +103,7 @@ def _curves(scanner: Scanner, other: Scanner) -> None:
     reports = [reported(scanner), reported(other)]
     about = about_reports(reports)
     show("parts.notice", mismatches(reports))
-    draw = partial(comparison, reports)
-    exhibits.figure(
-        "comparison", "Runs on relative depth", CAPTION, draw, exhibits.rendering(draw, about)
-    )
-    for name, exhibit in TABLES.items():
-        if any(map(exhibit.applies, reports)):
-            exhibits.table(name, exhibit.title, exhibit.caption, exhibit.draw(reports), about)
+    for name, exhibit in exhibits_of("runs").items():
+        if exhibit.applies(reports):
+            exhibits.listed(name, reports, about, file_name=name)
     show("parts.notice", [f"{one.run.name}: {note}" for one in reports for note in one.notes])

@@ -17,6 +17,7 @@ from latentgraph.dashboard.parts import address, browser, exhibits
 from latentgraph.dashboard.parts.markup import explained, show
 from latentgraph.exports.export import export_bytes
 from latentgraph.exports.render import PICTURE_FORMATS
+from latentgraph.figures.catalogue import exhibits_of
 from latentgraph.figures.provenance import Provenance, provenance
 from latentgraph.figures.query_view import GRAPH_HINT, result_view
 from latentgraph.store import guard
@@ -113,7 +114,12 @@ def _result(result: Result) -> None:
     # A query that does not use $run may return any run's claims.
     link = "claim" if "run" in result.about or "run" in result.table else None
     table = partial(exhibits.table, "result", "", result.summary, result.table, result.about, link)
-    exhibits.tabs("result-as", {"Table": table, "Graph": partial(_graph, result)})
+    figures = {
+        exhibit.title: partial(exhibits.listed, name, result.table, result.about, titled=False)
+        for name, exhibit in exhibits_of("a query").items()
+        if exhibit.applies(result.table)
+    }
+    exhibits.tabs("result-as", {"Table": table, "Graph": partial(_graph, result), **figures})
 
 
 def _graph(result: Result) -> None:

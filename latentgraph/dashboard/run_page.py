@@ -3,7 +3,6 @@
 from datetime import datetime
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from latentgraph.analysis.measures.catalogue import MAIN_MEASURES, MEANINGS, MEASURES
@@ -12,7 +11,7 @@ from latentgraph.analysis.report.report import Report, report
 from latentgraph.core import tables
 from latentgraph.dashboard.parts import exhibits
 from latentgraph.dashboard.parts.markup import show
-from latentgraph.figures.run.overview import FIGURES, TABLES, about_reports
+from latentgraph.figures.run.reports import about_reports, shown_for
 
 ORDERS = ("typical", *MAIN_MEASURES)
 # Identification means little without the two measures that qualify it.
@@ -41,7 +40,7 @@ def _sections(found: Report) -> None:
         "Faithfulness": _faithfulness,
         "Verdicts": _verdicts,
         "Claims": _claims,
-        "Attention": lambda found: _figure(found, "attention", exhibits.FULL),
+        "Attention": lambda found: _section(found, "Attention"),
         "Settings": lambda found: show("parts.settings", about_reports(found)),
     }
     exhibits.tabs("section", {title: partial(make, found) for title, make in sections.items()})
@@ -51,24 +50,13 @@ def _layers(found: Report) -> None:
     caption = (
         "A cluster holds layers that change at a like pace, a block those that say like things."
     )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        _figure(found, "similarity")
-    with right:
-        _figure(found, "matrix")
-    with left:
-        _table(found, "transitions", "Transitions", caption)
+    _section(found, "Layers")
+    _table(found, "transitions", "Transitions", caption)
     _table(found, "layers", "Every measure by layer")
 
 
 def _faithfulness(found: Report) -> None:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        _figure(found, "readability")
-    with right:
-        _figure(found, "faithfulness")
-    _figure(found, "echo", exhibits.FULL)
-    _scores(found, "trust")
+    _section(found, "Faithfulness")
     summary = found.summary.assign(meaning=found.summary["measure"].map(MEANINGS))
     exhibits.table("summary", "Every measure over all layers", "", summary, about_reports(found))
     _table(found, "controls", "Controls", "The same measures where the prompt holds no claim.")
@@ -76,20 +64,12 @@ def _faithfulness(found: Report) -> None:
 
 
 def _verdicts(found: Report) -> None:
-    _scores(found, "metrics")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        _figure(found, "confusion")
-    with right:
-        _table(found, "metrics", "Intervals", "95% intervals from resampling claims.")
+    _section(found, "Verdicts")
+    _table(found, "metrics", "Intervals", "95% intervals from resampling claims.")
 
 
 def _claims(found: Report) -> None:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        _figure(found, "claim_map", points=found.claims.dropna(subset=["x", "y"]))
-    with right:
-        _figure(found, "claim_curves")
+    _section(found, "Claims")
     _claim_rows(found)
 
 
@@ -103,25 +83,21 @@ def _claim_rows(found: Report) -> None:
     exhibits.table("claims", "", caption, claims.drop(columns=["x", "y"]), about_reports(found))
 
 
-def _figure(
-    found: Report, name: str, width: float = exhibits.HALF, points: pd.DataFrame | None = None
-) -> None:
-    exhibit = FIGURES[name]
-    if exhibit.applies(found):
-        draw = partial(exhibit.draw, found)
-        make = exhibits.rendering(draw, about_reports(found))
-        exhibits.figure(
-            name, exhibit.title, exhibit.caption, draw, make, width=width, points=points
-        )
-    else:
-        show("parts.heading", exhibit.title, f"This needs {exhibit.needs}, and the run has none.")
-
-
-def _scores(found: Report, name: str) -> None:
-    exhibit = TABLES[name]
-    if exhibit.applies(found):
-        scores, about = exhibit.draw(found), about_reports(found)
-        exhibits.table(f"{name}-table", exhibit.title, exhibit.caption, scores, about)
+def _section(found: Report, section: str) -> None:
+    """The section's listed pictures two abreast, with an odd one at full width; then its tables."""
+    about, claims = about_reports(found), found.claims.dropna(subset=["x", "y"])
+    own = [shown for shown in shown_for([found]) if shown[1].section == section]
+    pictures = [name for name, exhibit, _ in own if exhibit.picture]
+    for first in range(0, len(pictures), 2):
+        pair = pictures[first : first + 2]
+        width = exhibits.HALF if len(pair) == 2 else exhibits.FULL
+        for name, column in zip(pair, st.columns(len(pair), gap="medium"), strict=True):
+            with column:
+                points = claims if name == "claim_map" else None
+                exhibits.listed(name, found, about, width, points=points)
+    for name, exhibit, subject in own:
+        if not exhibit.picture and exhibit.applies(subject):
+            exhibits.listed(name, subject, about)
 
 
 def _table(found: Report, name: str, title: str, caption: str = "") -> None:

@@ -7,12 +7,10 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice
 from latentgraph.store.base import Params
 
-VIEW_FIGURES = ("strip", "grid", "timeline", "verdict", "readings", "facts")
-
 
 @dataclass(frozen=True)
 class Choice:
-    """Each field is named after its option."""
+    """Each field is named after its option of `latentgraph export`."""
 
     run: tuple[str, ...] = ()
     claim: str | None = None
@@ -32,6 +30,7 @@ class Choice:
         return self.run[0] if self.run else None
 
     def allow(self, figure: str | None, *names: str) -> None:
+        """Refuses any option that was given and is not among `names`."""
         given = [f.name for f in fields(self) if repr(getattr(self, f.name)) != repr(f.default)]
         for name in given:
             if name not in names:

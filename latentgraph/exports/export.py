@@ -1,45 +1,45 @@
 """Figures, tables and graph files, from the store to a file whose suffix picks the format."""
 
 import json
-import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from latentgraph.analysis.queries import find_query
-from latentgraph.analysis.queries import query as run_query
+from latentgraph.analysis import queries
+from latentgraph.analysis.report.report import report
+from latentgraph.analysis.truth_results import load_result
 from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice
 from latentgraph.core.safe_write import free_path, write_file
-from latentgraph.exports import listing
-from latentgraph.exports.choice import VIEW_FIGURES, Choice
+from latentgraph.exports.choice import Choice
+from latentgraph.exports.exhibit_files import TIKZ_FORMATS, exhibit_bytes, formats_of
+from latentgraph.exports.listing import readings_latex
 from latentgraph.exports.render import (
     MEDIA_TYPES,
     PICTURE_FORMATS,
     TABLE_FORMATS,
     check_format,
-    paged_pdf,
     render,
 )
-from latentgraph.exports.tikz import tikz
-from latentgraph.figures import strip, timeline
-from latentgraph.figures.drawing.scene import paint
+from latentgraph.figures.catalogue import subject_of
+from latentgraph.figures.claim_tables import facts_table, readings_table
+from latentgraph.figures.claim_view import view
 from latentgraph.figures.drawing.style import Width
 from latentgraph.figures.provenance import Provenance, provenance
 from latentgraph.figures.query_view import GRAPH_HINT, result_view
-from latentgraph.figures.view import View, view
+from latentgraph.figures.run.reports import about_reports
+from latentgraph.figures.truth.choices import figure_choices
+from latentgraph.figures.view import View
 from latentgraph.store import Address, Store, connect, guard
 from latentgraph.store.base import Params
 from latentgraph.store.runs import load_decoded, load_run, resolve_claim
 
-log = logging.getLogger(__name__)
-
-DRAWN_FORMATS = (*PICTURE_FORMATS, "tex", "tikz")
-SCENES = {"strip": strip.strip_scene, "grid": strip.grid_scene}
-PLOTS = {"timeline": timeline.timeline, "verdict": timeline.verdict}
+DRAWN_FORMATS = (*PICTURE_FORMATS, *TIKZ_FORMATS)
+PRINTED_COLUMNS = ["layer", "subject", "relation", "object", "negated", "extra"]
 
 
 def export(
@@ -72,20 +72,38 @@ def export(
     choice = Choice(
         runs, claim, layers, entity, hops, query, params or None, result, statements, hide_prior
     )
-    if figure in (None, *VIEW_FIGURES):
-        content = _chosen_bytes(choice, store, format, figure, width, theme)
+    if figure is None or subject_of(figure) == "a claim":
+        content = _claim_or_query_bytes(choice, store, format, figure, width, theme)
     else:
-        # The report's libraries take longer to import than a strip takes to draw.
-        from latentgraph.figures.catalogue import catalogue_bytes
-
-        content = catalogue_bytes(str(figure), format, choice, store, width, theme or "light")
+        check_format(format, formats_of(figure), f"The figure {figure}")  # before any slow work
+        subject, about, choices = _subject(figure, choice, store)
+        content = exhibit_bytes(figure, subject, about, format, width, theme, **choices)
     return write_file(out, content, force)
 
 
-def _chosen_bytes(
+def _subject(figure: str, choice: Choice, store: Address) -> tuple[Any, Provenance, dict]:
+    """What the figure is drawn from, where that comes from, and the figure's own keywords."""
+    subject = subject_of(figure)
+    if subject == "a query":
+        choice = replace(choice, query=choice.query or figure)
+        choice.allow(figure, "run", "claim", "query", "param", "hide_prior")
+        return *_result(connect(store), choice), {}
+    if subject.startswith("truth "):
+        choice.allow(figure, "result", "layers", "statements")
+        result = load_result(choice.result, kind=subject.removeprefix("truth "), store=store)
+        choices, about = figure_choices(figure, result, choice.layers, choice.statements)
+        return result, about, choices
+    choice.allow(figure, "run", "hide_prior")
+    runs = choice.run if choice.run and subject == "runs" else (choice.one_run,)
+    reports = [report(store=store, run=r, hide_prior=choice.hide_prior, keep=True) for r in runs]
+    return reports if subject == "runs" else reports[0], about_reports(reports), {}
+
+
+def _claim_or_query_bytes(
     choice: Choice, store: Address, format: str, figure: str | None, width: Width, theme: str | None
 ) -> bytes:
     choice.allow(figure, "run", "claim", "layers", "entity", "hops", "query", "param", "hide_prior")
+    facts: View
     if choice.claim is not None and choice.query is None:
         facts = view(choice.claim, store=store, run=choice.one_run, hide_prior=choice.hide_prior)
     elif choice.query is None and choice.entity is None and format in DRAWN_FORMATS:
@@ -111,29 +129,11 @@ def export_bytes(
     """With no `figure`, pictures and TikZ show the strip, and the other formats the facts."""
     check_format(format, tuple(MEDIA_TYPES), "An export")
     figure = figure or ("strip" if format in DRAWN_FORMATS else "facts")
-    look: dict[str, Any] = {"width": width, "theme": theme or "light"}
-    if figure in SCENES:
-        check_format(format, DRAWN_FORMATS, f"The {figure}")
-        scene = SCENES[figure](view, **look)
-        if scene.pages and format == "pdf":
-            log.info("The %s takes %d pages.", figure, len(scene.pages))
-            return paged_pdf(list(map(paint, scene.pages)), view.about)
-        if scene.pages:
-            log.info(
-                "The %s is %.0f inches tall. A .pdf comes in pages.", figure, scene.height / 72
-            )
-        if format in PICTURE_FORMATS:
-            return render(paint(scene), format, view.about)
-        return tikz(scene, view.about).encode()
-    if figure in PLOTS:
-        return render(PLOTS[figure](view, **look), format, view.about)
+    if figure == "facts":
+        return _facts_file(view, format, width, theme)
     if figure == "readings" and format == "tex":
-        return listing.readings_latex(view, width).encode()
-    if figure == "readings":
-        return render(listing.readings_table(view), format, view.about)
-    if figure != "facts":
-        raise LatentGraphError(f"A claim has no figure {figure!r}: {', '.join(VIEW_FIGURES)}.")
-    return _facts_file(view, format, width, theme)
+        return readings_latex(view, width).encode()
+    return exhibit_bytes(figure, view, view.about, format, width, theme)
 
 
 def _facts_file(view: View, format: str, width: Width, theme: str | None) -> bytes:
@@ -147,12 +147,12 @@ def _facts_file(view: View, format: str, width: Width, theme: str | None) -> byt
         from latentgraph.exports.graph_files import gexf, graphml
 
         return gexf(view) if format == "gexf" else graphml(view)
-    facts = listing.facts_table(view)
+    facts = facts_table(view)
     if format == "json":
-        readings = tables.rows(listing.readings_table(view)) if view.claim else []
+        readings = tables.rows(readings_table(view)) if view.claim else []
         content = {"about": view.about, "readings": readings, "facts": tables.rows(facts)}
         return json.dumps(content, ensure_ascii=False, indent=1).encode() + b"\n"
-    shown = facts if format == "csv" else facts[list(listing.PRINTED_COLUMNS)]
+    shown = facts if format == "csv" else facts[PRINTED_COLUMNS]
     return render(shown, format, view.about, width)
 
 
@@ -160,8 +160,8 @@ def _result(store: Store, choice: Choice) -> tuple[pd.DataFrame, Provenance]:
     """A query that does not use `$run` may read any run, so its result names none."""
     run, claim, query = choice.one_run, choice.claim, choice.query or "facts"
     params = {**(choice.param or {}), **({"hide_prior": True} if choice.hide_prior else {})}
-    found = find_query(query)
-    table = run_query(query, params, store=store, run=run, claim=claim)
+    found = queries.find_query(query)
+    table = queries.query(query, params, store=store, run=run, claim=claim)
     asked: Provenance = {"query": query if found.named else found.text, "params": params or None}
     if not guard.parameters(found.text) & {"run", "claim"}:
         return table, provenance(None, **asked)

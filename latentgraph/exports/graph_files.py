@@ -1,4 +1,4 @@
-"""A view as a networkx graph, as GraphML, and as GEXF that Gephi plays layer by layer."""
+"""A view as GraphML, and as GEXF that Gephi plays layer by layer."""
 
 import io
 import json
@@ -10,29 +10,18 @@ from xml.etree.ElementTree import Element, SubElement
 
 import networkx as nx
 
+from latentgraph.figures.network import (
+    EDGE_TYPES,
+    NODE_TYPES,
+    edge_attributes,
+    known,
+    network,
+    node_attributes,
+)
 from latentgraph.figures.provenance import as_text
 from latentgraph.figures.view import Edge, Node, View, ends, spans
 
 NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-NODE_TYPES = {
-    **dict.fromkeys(("name", "claim", "claim_id"), "string"),
-    **dict.fromkeys(("property", "in_claim"), "boolean"),
-}
-EDGE_TYPES = {
-    **dict.fromkeys(("relation", "literal", "extra"), "string"),
-    **dict.fromkeys(("negated", "unary", "prior"), "boolean"),
-}
-
-
-def network(view: View) -> nx.MultiDiGraph:
-    graph = nx.MultiDiGraph()
-    graph.graph.update(view.about)
-    for frame in view.frames:
-        graph.add_nodes_from((_id(node), _node(node)) for node in frame.nodes)
-        for edge in frame.edges:
-            values = _known(_edge(edge) | {"layer": frame.layer, "kind": frame.kind})
-            graph.add_edge(_id(edge.source), _id(edge.target), **values)
-    return graph
 
 
 def graphml(view: View) -> bytes:
@@ -72,18 +61,18 @@ def gexf(view: View) -> bytes:
             SubElement(declared, "attribute", id=name, title=name, type=type_name)
     nodes = SubElement(graph, "nodes")
     for node, node_id in ids.items():
-        _fill(SubElement(nodes, "node", id=node_id), _node(node), layers[node])
+        _fill(SubElement(nodes, "node", id=node_id), node_attributes(node), layers[node])
     links = SubElement(graph, "edges")
     for number, edge in enumerate(edges):
         joins = {"source": ids[edge.source], "target": ids[edge.target]}
         link = SubElement(links, "edge", joins, id=f"e{number}", kind=_xml(edge.label))
-        _fill(link, _edge(edge), layers[edge])
+        _fill(link, edge_attributes(edge), layers[edge])
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
 
 
 def _fill(element: Element, values: dict[str, Any], layers: list[int]) -> None:
-    values = _flat(_known(values))
+    values = _flat(known(values))
     element.set("label", values.pop("label"))
     listed = SubElement(element, "attvalues")
     for name, value in values.items():
@@ -93,24 +82,6 @@ def _fill(element: Element, values: dict[str, Any], layers: list[int]) -> None:
         spells = SubElement(element, "spells")
         for first, last in spans(layers):
             SubElement(spells, "spell", start=str(first), end=str(last))
-
-
-def _id(node: Node) -> str:
-    return f"{node.claim}/{node.key}"
-
-
-def _node(node: Node) -> dict[str, Any]:
-    claim = {"claim": node.claim_text, "claim_id": node.claim or None}
-    flags = {"property": node.property, "in_claim": node.in_claim}
-    return _known({"label": node.name, "name": node.name, **claim, **flags})
-
-
-def _edge(edge: Edge) -> dict[str, Any]:
-    return {name: getattr(edge, name) for name in ("label", *EDGE_TYPES)}
-
-
-def _known(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 def _flat(values: dict[str, Any]) -> dict[str, Any]:

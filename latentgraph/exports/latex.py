@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.figures.drawing.style import Width, inches
 from latentgraph.figures.provenance import Provenance, as_text
@@ -65,7 +65,7 @@ def booktabs(table: pd.DataFrame, about: Provenance, width: Width = "two") -> st
             f"A LaTeX table takes some columns and at most {MOST_ROWS} rows, and this one has "
             f"{len(table):,} rows. Narrow it, or export it as CSV."
         )
-    columns = [[_cell(value) for value in column] for _, column in table.items()]
+    columns = [[tables.cell(value) for value in column] for _, column in table.items()]
     numeric = [pd.api.types.is_any_real_numeric_dtype(kind) for kind in table.dtypes]
     kinds = [
         "r" if number else "X" if max(map(len, cells), default=0) > LONGEST_UNWRAPPED else "l"
@@ -105,13 +105,3 @@ def _head(columns: pd.Index) -> list[str]:
             rules.append(rf"\cmidrule(lr){{{first}-{first + len(pairs) - 1}}}")
         first += len(pairs)
     return [row(groups), "".join(rules), row(escape(str(below)) for _, below in columns)]
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return ", ".join(map(_cell, value))
-    if pd.isna(value):
-        return "–"
-    if pd.api.types.is_bool(value):
-        return str(value).lower()
-    return f"{value:.3f}" if pd.api.types.is_float(value) else str(value)

@@ -3,26 +3,25 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from latentgraph.analysis.report.report import Report, side_by_side
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.safe_write import free_path, write_file
+from latentgraph.exports import latex
 from latentgraph.exports.render import render
 from latentgraph.exports.report_page import page
+from latentgraph.figures.catalogue import exhibits_of
 from latentgraph.figures.drawing.style import Width, inches
-from latentgraph.figures.run.comparison import comparison
-from latentgraph.figures.run.overview import FIGURES, TABLES, about_reports
-from latentgraph.figures.run.scores import Reports, listed
+from latentgraph.figures.run.reports import Reports, about_reports, listed, shown_for
 
 PAGE = "report.html"
 PICTURES = ("pdf", "svg")
 DATA = [name for name in Report.__dataclass_fields__ if name not in ("run", "hide_prior", "seed")]
+EXHIBITS = exhibits_of("a run") | exhibits_of("runs")
 FILES = [
     PAGE,
     *(f"tables/{name}.csv" for name in DATA),
-    *(f"tables/{name}.tex" for name in TABLES),
-    *(f"figures/{name}.{format}" for name in (*FIGURES, "comparison") for format in PICTURES),
+    *(f"tables/{name}.tex" for name, one in EXHIBITS.items() if not one.picture),
+    *(f"figures/{n}.{format}" for n, one in EXHIBITS.items() if one.picture for format in PICTURES),
 ]
 
 
@@ -64,24 +63,20 @@ def free_folder(out: str | Path, width: Width, force: bool) -> Path:
 
 def _files(reports: list[Report], width: Width) -> Iterator[tuple[str, bytes]]:
     about = about_reports(reports)
-    pictures = {}
-    for name, figure in _figures(reports, width):
-        pictures[name] = render(figure, "svg", about)
-        yield f"figures/{name}.svg", pictures[name]
-        yield f"figures/{name}.pdf", render(figure, "pdf", about)
+    drawn = {}
+    for name, exhibit, subject in shown_for(reports):
+        if not exhibit.applies(subject):
+            continue
+        if exhibit.picture:
+            figure = exhibit.draw(subject, width=width)
+            files = {format: render(figure, format, about) for format in ("svg", "pdf")}
+            yield from ((f"figures/{name}.{format}", file) for format, file in files.items())
+            drawn[name] = exhibit, files["svg"]
+        else:
+            drawn[name] = exhibit, (table := exhibit.draw(subject))
+            if latex.fits(table):
+                yield f"tables/{name}.tex", render(table, "tex", about)
     for name, table in (side_by_side(reports) if len(reports) > 1 else reports[0].tables).items():
         if len(table):
             yield f"tables/{name}.csv", render(table, "csv", about)
-    for name, exhibit in TABLES.items():
-        if any(map(exhibit.applies, reports)):
-            yield f"tables/{name}.tex", render(exhibit.draw(reports), "tex", about)
-    yield PAGE, page(reports, pictures).encode()
-
-
-def _figures(reports: list[Report], width: Width) -> Iterator[tuple[str, Figure]]:
-    if len(reports) != 1:
-        yield "comparison", comparison(reports, width=width)
-        return
-    for name, exhibit in FIGURES.items():
-        if exhibit.applies(reports[0]):
-            yield name, exhibit.draw(reports[0], width=width)
+    yield PAGE, page(reports, drawn).encode()

@@ -1,37 +1,62 @@
-"""The figures and tables of a report and of `truth`, by the names that `export --figure` takes."""
+"""The list of figures and tables. `--help` reads it, so each is imported only when it is used."""
 
-from typing import Any
+from pkgutil import resolve_name
 
-from latentgraph.analysis.report.report import report
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.exports.choice import VIEW_FIGURES, Choice
-from latentgraph.exports.render import PICTURE_FORMATS, TABLE_FORMATS, check_format, render
-from latentgraph.figures.drawing.style import Width
-from latentgraph.figures.run.comparison import comparison
-from latentgraph.figures.run.overview import FIGURES, TABLES, about_reports
-from latentgraph.figures.truth import results as truth
-from latentgraph.store import Address
+from latentgraph.figures.exhibit import Exhibit
 
-NAMES = (*VIEW_FIGURES, *TABLES, *FIGURES, "comparison", *truth.FIGURES)
+# By subject, each name with its Exhibit as "module:NAME" in this folder. Pages keep this order.
+LISTED: dict[str, dict[str, str]] = {
+    "a claim": {  # drawn from a View
+        "strip": "strip:STRIP",
+        "timeline": "timeline:TIMELINE",
+        "verdict": "timeline:VERDICT",
+        "grid": "strip:GRID",
+        "readings": "claim_tables:READINGS",
+        "facts": "claim_tables:FACTS",
+    },
+    "a query": {  # from its result, a DataFrame
+    },
+    "a run": {  # from a Report
+        "confusion": "run.by_claim:CONFUSION",
+        "readability": "run.by_layer:READABILITY",
+        "faithfulness": "run.by_layer:FAITHFULNESS",
+        "echo": "run.by_layer:ECHO",
+        "similarity": "run.by_layer:SIMILARITY",
+        "matrix": "run.by_layer:MATRIX",
+        "claim_map": "run.by_claim:CLAIM_MAP",
+        "claim_curves": "run.by_claim:CLAIM_CURVES",
+        "attention": "run.by_layer:ATTENTION",
+    },
+    "runs": {  # from a list of Reports
+        "comparison": "run.comparison:COMPARISON",
+        "metrics": "run.scores:METRICS",
+        "trust": "run.scores:TRUST",
+    },
+    # from a Result of that command
+    "truth trace": {"trace": "truth.results:TRACE"},
+    "truth probe": {
+        "accuracy": "truth.probes:ACCURACY",
+        "generalisation": "truth.probes:GENERALISATION",
+        "pca": "truth.probes:PCA",
+        "emergence": "truth.probes:EMERGENCE",
+    },
+    "truth steer": {"steering": "truth.results:STEERING"},
+    "truth score": {"scores": "truth.results:SCORES"},
+}
+NAMES = [name for names in LISTED.values() for name in names]
 
 
-def catalogue_bytes(
-    name: str, format: str, choice: Choice, store: Address, width: Width, theme: str
-) -> bytes:
-    if name not in NAMES:
-        raise LatentGraphError(f"There is no figure {name!r}. Choose from {', '.join(NAMES)}.")
-    look: dict[str, Any] = {"width": width, "theme": theme}
-    if name in truth.FIGURES:
-        options = {key: getattr(choice, key) for key in ("result", "layers", "statements")}
-        choice.allow(name, *options)
-        return truth.truth_bytes(name, format, store=store, **options, **look)
-    choice.allow(name, "run", "hide_prior")
-    check_format(format, TABLE_FORMATS if name in TABLES else PICTURE_FORMATS, f"“{name}”")
-    runs = choice.run if choice.run and name not in FIGURES else (choice.one_run,)
-    reports = [report(store=store, run=r, hide_prior=choice.hide_prior, keep=True) for r in runs]
-    about = about_reports(reports)
-    if name in TABLES:
-        return render(TABLES[name].draw(reports), format, about, width)
-    if name in FIGURES:
-        return render(FIGURES[name].draw(reports[0], **look), format, about)
-    return render(comparison(reports, **look), format, about)
+def subject_of(name: str) -> str:
+    for subject, names in LISTED.items():
+        if name in names:
+            return subject
+    raise LatentGraphError(f"There is no figure {name!r}. Choose from {', '.join(NAMES)}.")
+
+
+def exhibit_named(name: str) -> Exhibit:
+    return resolve_name(f"{__package__}.{LISTED[subject_of(name)][name]}")
+
+
+def exhibits_of(subject: str) -> dict[str, Exhibit]:
+    return {name: exhibit_named(name) for name in LISTED[subject]}

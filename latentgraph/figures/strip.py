@@ -5,9 +5,10 @@ from itertools import groupby
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.figures.drawing.layout import drawn_target
-from latentgraph.figures.drawing.panel_grid import CUT_OFF, Panel, most_columns, sheet
+from latentgraph.figures.drawing.panel_grid import CUT_OFF, Panel, most_columns, panel_grid
 from latentgraph.figures.drawing.scene import Scene, paint
 from latentgraph.figures.drawing.style import Drawing, Width
+from latentgraph.figures.exhibit import Exhibit
 from latentgraph.figures.view import Edge, Frame, Node, State, View, node_states, spans_text
 
 MOST_FACTS, MOST_IN_PANEL = 2500, 150
@@ -27,7 +28,7 @@ def strip_scene(view: View, *, width: Width = "two", theme: str = "light") -> Sc
     if "shown_layers" not in view.about:
         readings = typical(readings, max(most_columns(width), 4) - len(view.answers))
     frames = [*readings, *view.answers]
-    return sheet(view, _panels(view, frames, [f.title for f in frames]), "", width, theme)
+    return panel_grid(view, _panels(view, frames, [f.title for f in frames]), "", width, theme)
 
 
 def grid_scene(view: View, *, width: Width = "two", theme: str = "light") -> Scene:
@@ -42,7 +43,7 @@ def grid_scene(view: View, *, width: Width = "two", theme: str = "light") -> Sce
     empty = [frame.layer or 0 for frame in view.readings if not frame.readable]
     remark = f"no fact in layer{'s' * (len(empty) > 1)} {spans_text(empty)}" if empty else ""
     titles += [frame.title for frame in view.answers]
-    return sheet(view, _panels(view, frames + view.answers, titles), remark, width, theme)
+    return panel_grid(view, _panels(view, frames + view.answers, titles), remark, width, theme)
 
 
 def typical(readings: list[Frame], count: int) -> list[Frame]:
@@ -97,3 +98,17 @@ def _note(frame: Frame, gone: Counter[str]) -> str:
     (first, _), *others = gone.most_common()
     rest = f" and {len(others)} other{'s' * (len(others) > 1)}" if others else ""
     return f"lost: {gone.total()} fact{'s' * (gone.total() > 1)} on {first}{rest}"
+
+
+STRIP = Exhibit(
+    "Strip",
+    "The chosen layers, or a typical one of each stretch, and the answer.",
+    strip,
+    scene=strip_scene,
+)
+GRID = Exhibit(
+    "Grid",
+    "Every readable layer. Neighbours that say the same share a panel.",
+    grid,
+    scene=grid_scene,
+)

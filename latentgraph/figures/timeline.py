@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.figures.drawing.lettering import Font, wrap
 from latentgraph.figures.drawing.style import LARGE, Drawing, Width, canvas, inches
+from latentgraph.figures.exhibit import Exhibit
 from latentgraph.figures.view import Node, View, verdict_word
 
 MOST_ENTITIES = 30
@@ -176,3 +177,7 @@ def _legend(figure: Drawing, axes: Axes, view: View) -> None:
         handletextpad=0.6,
         columnspacing=1.2,
     )
+
+
+TIMELINE = Exhibit("Timeline", "The layers in which each entity is named.", timeline)
+VERDICT = Exhibit("Verdict", "The label that each reading writes, and the answer's.", verdict)

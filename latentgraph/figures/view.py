@@ -1,25 +1,15 @@
-"""What figures and graph files are made from: facts by layer, read from the store once."""
+"""What figures and graph files are made from: facts by layer."""
 
 import difflib
-import logging
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal, Self
 
-from latentgraph import cypher
 from latentgraph.core import names
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
 from latentgraph.core.records import Claim, Token
-from latentgraph.figures.provenance import Provenance, provenance
-from latentgraph.store import Address, connect
-from latentgraph.store.runs import gone, load_run, resolve_claim
-
-if TYPE_CHECKING:
-    import networkx as nx
-
-log = logging.getLogger(__name__)
+from latentgraph.figures.provenance import Provenance
 
 State = Literal["new", "kept", "lost", "plain"]
 
@@ -107,7 +97,7 @@ class View:
 
     def select(
         self, layers: LayerChoice | None = None, entity: str | None = None, hops: int = 1
-    ) -> "View":
+    ) -> Self:
         """Keeps these layers and the answer, and the facts within `hops` of the entity."""
         chosen = self if layers is None else self._at(parse_layers(layers))
         return chosen if entity is None else chosen._around(entity, hops)
@@ -128,22 +118,11 @@ class View:
             before = dict.fromkeys(frame.edges)
         return changes
 
-    def networkx(self) -> "nx.MultiDiGraph":
-        """One edge for each fact in each layer."""
-        from latentgraph.exports.graph_files import network
-
-        return network(self)
-
-    def _repr_html_(self) -> str:
-        from latentgraph.figures.web.interactive import framed
-
-        return framed(self)
-
     def __repr__(self) -> str:
         facts = sum(len(frame.edges) for frame in self.frames)
         return f"<View of {self.title!r}: {facts} facts in {len(self.frames)} frames>"
 
-    def _at(self, layers: tuple[int, ...]) -> "View":
+    def _at(self, layers: tuple[int, ...]) -> Self:
         if self.claim and (absent := sorted(set(layers) - set(self.layers))):
             raise LatentGraphError(
                 f"The claim has no layer {spans_text(absent)}. It has {spans_text(self.layers)}."
@@ -153,7 +132,7 @@ class View:
         frames = [f for f in self.frames if f.layer in layers or f.kind == "answer"]
         return replace(self, frames=tuple(frames), about=self.about | {"shown_layers": layers})
 
-    def _around(self, entity: str, hops: int) -> "View":
+    def _around(self, entity: str, hops: int) -> Self:
         """Hops are counted over all layers together, so a fact is in every layer or in none."""
         if hops < 1:
             raise LatentGraphError(f"A neighbourhood needs at least 1 hop, not {hops}.")
@@ -171,73 +150,6 @@ class View:
         frames = [replace(f, edges=tuple(e for e in f.edges if e in near)) for f in self.frames]
         about = self.about | {"entity": entity, "hops": hops}
         return replace(self, frames=tuple(frames), about=about)
-
-
-def view(
-    claim: str,
-    *,
-    store: Address = None,
-    run: str | None = None,
-    layers: LayerChoice | None = None,
-    entity: str | None = None,
-    hops: int = 1,
-    hide_prior: bool = False,
-) -> View:
-    """A claim's graph, layer by layer.
-
-    Args:
-        claim: The claim's text or id.
-        store: The store's folder or neo4j:// address.
-        run: The run's name. Not needed where the store has one run.
-        layers: Such as "0-8,16", or a list. Default: all.
-        entity, hops: Only the facts within so many steps of this entity.
-        hide_prior: Leave out the facts that the controls give too.
-
-    Returns:
-        A view, which displays inline in Jupyter and which the figure functions draw.
-    """
-    store = connect(store)
-    settings = load_run(store, run)
-    params = {"run": settings.name, "claim": resolve_claim(store, settings.name, claim)}
-    found = store.read(cypher.text("figures/claim"), params).to_dict("records")
-    if not found:
-        raise gone(settings.name)
-    stored = found[0]["claim"]
-    record = Claim(stored["text"], stored.get("gold"))
-    if hide_prior and any(row["fact"].get("prior") is None for row in found[0]["facts"]):
-        log.warning("The run %r has no controls, so no fact is hidden.", settings.name)
-        hide_prior = False
-    edges = _edges(record, found[0]["entities"], found[0]["facts"], hide_prior)
-    readings = sorted(found[0]["readings"], key=lambda reading: reading["layer"])
-    return View(
-        tuple(_frame(reading, edges[reading["layer"]]) for reading in readings),
-        provenance(settings, record, probe=stored.get("probe"), hide_prior=hide_prior or None),
-        record,
-        tuple(map(Token, stored["token_starts"], stored["token_ends"], stored["token_weights"])),
-    ).select(layers, entity, hops)
-
-
-def _edges(
-    claim: Claim, entities: list[Any], facts: list[Any], hide_prior: bool
-) -> dict[int, list[Edge]]:
-    nodes = {entity["key"]: Node(claim.id, claim_text=claim.text, **entity) for entity in entities}
-    edges = defaultdict(list)
-    for row in sorted(facts, key=lambda row: row["fact"]["position"]):
-        if not (hide_prior and row["fact"].get("prior")):
-            edge = _edge(nodes[row["source"]], nodes[row["target"]], row["fact"])
-            edges[row["fact"]["layer"]].append(edge)
-    return edges
-
-
-def _edge(source: Node, target: Node, fact: dict[str, Any]) -> Edge:
-    fields = {name: fact[name] for name in ("key", "relation", "negated", "unary", "literal")}
-    return Edge(source, target, extra=tuple(fact["extra"]), prior=fact.get("prior"), **fields)
-
-
-def _frame(reading: dict[str, Any], edges: list[Edge]) -> Frame:
-    fields = ("kind", "status", "label", "p_true", "probe_p_true", "focus", "text")
-    known = {name: reading[name] for name in fields if name in reading}
-    return Frame(reading["layer"], tuple(edges), readable=reading["facts"] > 0, **known)
 
 
 def ends(edges: Iterable[Edge]) -> list[Node]:

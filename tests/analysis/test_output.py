@@ -11,9 +11,9 @@ from matplotlib.text import Text
 
 from latentgraph import LatentGraphError, report, write_report
 from latentgraph.core.records import Attention, Control
+from latentgraph.figures.catalogue import exhibits_of
 from latentgraph.figures.drawing.style import styled
 from latentgraph.figures.run.comparison import comparison
-from latentgraph.figures.run.overview import FIGURES, TABLES
 from latentgraph.store import connect
 from latentgraph.store.writes import write_controls
 from tests.analysis.runs import PROSE, decoded, said, write
@@ -22,6 +22,8 @@ from tests.dashboard.browsing import chromium
 from tests.generated import generated_claims
 
 MARKUP = "<img src=x onerror=alert(1)></script> $5 & 10%_{} Beyoncé"
+FIGURES = exhibits_of("a run")
+TABLES = {name: exhibit for name, exhibit in exhibits_of("runs").items() if exhibit.table}
 ODD_RUN = "_=1+1 <b>$x$"
 
 

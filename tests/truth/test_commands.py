@@ -2,6 +2,7 @@
 
 import io
 import json
+import tempfile
 
 import pandas as pd
 import pytest
@@ -9,13 +10,19 @@ import pytest
 import latentgraph
 from latentgraph import LatentGraphError
 from latentgraph.core.records import Claim
-from latentgraph.figures.truth.results import FIGURES, truth_bytes
+from latentgraph.figures.catalogue import NAMES, exhibit_named, subject_of
 from latentgraph.store import connect
 from latentgraph.truth.generated import generated_sets
 from tests import tiny
 
+FIGURES = {name: exhibit_named(name) for name in NAMES if subject_of(name).startswith("truth")}
 SETS = generated_sets()
 ODD_NAME = "$1_{x} <b>"
+
+
+def truth_bytes(figure, format, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        return latentgraph.export(f"{folder}/a.{format}", figure=figure, **options).read_bytes()
 
 
 @pytest.fixture(scope="module")
@@ -118,15 +125,15 @@ def test_every_figure_exports_with_its_numbers_and_its_origin(figure, filled, cl
 
 def test_figures_draw_the_stored_numbers(filled):
     traced, probed = (latentgraph.load_result(kind=k, store=filled) for k in ("trace", "probe"))
-    image = FIGURES["trace"][1](traced).axes[0].images[0]
+    image = FIGURES["trace"].draw(traced).axes[0].images[0]
     assert image.get_array().ravel().tolist() == traced.table["effect"].tolist()
-    for ax in FIGURES["generalisation"][1](probed, layer=2, theme="dark").axes:
+    for ax in FIGURES["generalisation"].draw(probed, layer=2, theme="dark").axes:
         rows = probed.table.query("layer == 2").groupby("probe").get_group(ax.get_title("left"))
         assert ax.images[0].get_array().ravel().tolist() == rows["accuracy"].tolist()
     rows = json.loads(truth_bytes("pca", "json", store=filled, layers="3"))["rows"]
     gold = {claim.text: claim.gold for claims in SETS.values() for claim in claims}
     assert [row["label"] for row in rows] == [gold[row["statement"]] for row in rows]
-    true = FIGURES["pca"][1](probed, layer=3).axes[0].collections[0].get_offsets()
+    true = FIGURES["pca"].draw(probed, layer=3).axes[0].collections[0].get_offsets()
     assert true[:, 0].tolist() == [r["pc1"] for r in rows if r["label"] and r["set"] == "layer"]
 
 
@@ -134,7 +141,7 @@ def test_steering_without_a_gap_draws_the_plain_changes(filled):
     steered = latentgraph.load_result(kind="steer", store=filled)
     rows = steered.table.query("direction == 'false to true'")
     assert rows["effect"].isna().all()  # a random model knows nothing
-    ax = FIGURES["steering"][1](steered).axes[0]
+    ax = FIGURES["steering"].draw(steered).axes[0]
     changes = [*(rows["after"] - rows["before"]), *(rows["after_random"] - rows["before"])]
     assert [bar.get_height() for bar in ax.patches] == pytest.approx(changes)
     assert ax.get_ylabel() == "Change in\nP(TRUE) − P(FALSE)"

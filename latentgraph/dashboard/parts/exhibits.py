@@ -14,12 +14,13 @@ from latentgraph.analysis.paging import Scan
 from latentgraph.core import tables
 from latentgraph.dashboard.parts.markup import explained, show, theme
 from latentgraph.exports import latex
+from latentgraph.exports.exhibit_files import exhibit_bytes
 from latentgraph.exports.render import MEDIA_TYPES, PICTURE_FORMATS, TABLE_FORMATS, render
+from latentgraph.figures.catalogue import exhibit_named
 from latentgraph.figures.drawing.style import Width
 from latentgraph.figures.provenance import Provenance
 
 Export = Callable[..., bytes]  # takes a format, and `width` by keyword
-Draw = Callable[..., Figure]  # takes `width` and `theme`
 HALF, FULL = 4.6, 8.6  # inches on screen, at which the type is about the page's size
 PIXELS_PER_INCH = 150
 ROWS = 50
@@ -53,7 +54,7 @@ def export(name: str, make: Export, formats: Sequence[str], label: str = "Export
 
 
 def tabs(key: str, sections: Mapping[str, Callable[[], None]]) -> None:
-    """Only the open one is made."""
+    """Only the open tab is computed."""
     opened = st.tabs(list(sections), key=key, on_change="rerun")
     for tab, section in zip(opened, sections.values(), strict=True):
         if tab.open:
@@ -74,27 +75,39 @@ def beside() -> tuple[Any, Any]:
     return row.container(), row.container(width="content")
 
 
-def figure(
+def listed(
     name: str,
-    title: str,
-    caption: str,
-    draw: Draw,
-    make: Export,
-    formats: Sequence[str] = PICTURE_FORMATS,
+    subject: Any,
+    about: Provenance,
     width: Width = FULL,
+    *,
+    titled: bool = True,
+    file_name: str = "",
     points: pd.DataFrame | None = None,
+    note: str = "",
+    **choices: Any,
 ) -> None:
-    """`points` are claims with their x and y on the first axes: each leads to its claim."""
-    drawn = draw(width=width, theme=theme())  # first, so that what cannot be drawn gets no button
-    svg = base64.b64encode(render(drawn, "svg", {})).decode()
-    size = [round(side * PIXELS_PER_INCH) for side in drawn.get_size_inches()]
-    heading(title, caption, name, make, formats)
-    placed = None if points is None else _placed(drawn, points)
-    show("parts.picture", svg, title or name.rpartition("-")[2].title(), size, placed)
+    """A figure or table of the catalogue. `note` follows its caption.
 
-
-def rendering(draw: Draw, about: Provenance) -> Export:
-    return lambda format, width: render(draw(width=width), format, about)
+    `points` are claims with their x and y on the first axes: each leads to its claim.
+    """
+    exhibit = exhibit_named(name)
+    title = exhibit.title if titled else ""
+    if not exhibit.applies(subject):
+        show("parts.heading", title, f"This needs {exhibit.needs}, and the run has none.")
+    elif not exhibit.picture:
+        rows = exhibit.draw(subject, **choices)
+        table(file_name or f"{name}-table", title, exhibit.caption, rows, about)
+    else:
+        drawn = exhibit.draw(subject, width=width, theme=theme(), **choices)
+        svg = base64.b64encode(render(drawn, "svg", {})).decode()
+        size = [round(side * PIXELS_PER_INCH) for side in drawn.get_size_inches()]
+        formats = [*PICTURE_FORMATS, *(["tikz"] if exhibit.scene else [])]
+        formats += table_formats(exhibit.table(subject, **choices)) if exhibit.table else []
+        make = partial(exhibit_bytes, name, subject, about, **choices)
+        heading(title, exhibit.caption + note, file_name or name, make, formats)
+        placed = None if points is None else _placed(drawn, points)
+        show("parts.picture", svg, exhibit.title, size, placed)
 
 
 def _placed(figure: Figure, points: pd.DataFrame) -> list[Any]:

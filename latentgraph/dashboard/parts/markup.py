@@ -12,6 +12,7 @@ from typing import Any
 import streamlit as st
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.dashboard.parts.address import link
 from latentgraph.figures.view import spans_text
@@ -40,22 +41,14 @@ def theme() -> str:
     return st.context.theme.type or "light"
 
 
-def cell(value: Any) -> str:
-    text = _spelt(value)
+def _short_cell(value: Any) -> str:
+    """Maps and nested lists, such as the nodes and paths of a query's result, are shown as JSON."""
+    items = value if isinstance(value, list | tuple) else [value]
+    if any(isinstance(item, list | tuple | dict) for item in items):
+        text = json.dumps(value, ensure_ascii=False)
+    else:
+        text = tables.cell(value, number=lambda x: f"{x:.3g}" if 0 < abs(x) < 0.001 else f"{x:.3f}")
     return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
-
-
-def _spelt(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        nested = any(isinstance(item, list | tuple | dict) for item in value)
-        return json.dumps(value, ensure_ascii=False) if nested else ", ".join(map(_spelt, value))
-    if isinstance(value, dict):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return f"{value:.3g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
-    return "–" if value is None else str(value)
 
 
 def _claim_link(row: dict[str, Any]) -> str:
@@ -80,7 +73,7 @@ _templates = Environment(
 )
 _templates.globals |= {"link": link}
 _templates.filters |= {
-    "cell": cell,
+    "cell": _short_cell,
     "claim_link": _claim_link,
     "count": _count,
     "spans": spans_text,

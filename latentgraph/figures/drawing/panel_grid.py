@@ -37,7 +37,7 @@ def most_columns(width: Width) -> int:
     return int((inches(width) * 72 + SPACE) // (NARROWEST + SPACE))
 
 
-def sheet(view: View, panels: list[Panel], remark: str, width: Width, theme: str) -> Scene:
+def panel_grid(view: View, panels: list[Panel], remark: str, width: Width, theme: str) -> Scene:
     """Nodes keep their places throughout or, where that would overfill a page, along each row."""
     columns = math.ceil(len(panels) / math.ceil(len(panels) / most_columns(width)))
     room = inches(width) * 72 - 2 * MARGIN

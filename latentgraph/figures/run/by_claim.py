@@ -7,7 +7,9 @@ from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.report.metrics import ANSWERS, CLASSES
 from latentgraph.analysis.report.report import Report
 from latentgraph.figures.drawing.style import LARGE, Width, canvas, inches
+from latentgraph.figures.exhibit import Exhibit
 from latentgraph.figures.run.by_layer import legend, series, unit_axis, whole_ticks
+from latentgraph.figures.run.reports import has
 
 MOST_VECTOR_POINTS = 2000
 
@@ -76,3 +78,31 @@ def claim_curves(report: Report, *, width: Width = "two", theme: str = "light") 
 
 def _label(cluster: int, claims: int) -> str:
     return f"Cluster {cluster} (n = {claims:,})"
+
+
+CONFUSION = Exhibit(
+    "Confusion matrix",
+    "Answers against gold labels, as claims and as a share of each row. An invalid answer has "
+    "no label.",
+    confusion,
+    applies=has("confusion", "claims"),
+    needs="answers with gold labels",
+    section="Verdicts",
+)
+CLAIM_MAP = Exhibit(
+    "Map of claims",
+    "Claims that lie close together have graphs that evolve alike. Rings mark the claims "
+    "nearest to each cluster's centre.",
+    claim_map,
+    applies=has("claims", "x"),
+    needs="claims whose readings differ",
+    section="Claims",
+)
+CLAIM_CURVES = Exhibit(
+    "Clusters of claims by layer",
+    "The four measures by which claims are clustered, as each cluster's mean.",
+    claim_curves,
+    applies=has("claims", "x"),
+    needs="claims whose readings differ",
+    section="Claims",
+)

@@ -15,6 +15,8 @@ from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.measures.faithfulness import KINDS
 from latentgraph.analysis.report.report import Report
 from latentgraph.figures.drawing.style import DASHES, MARKERS, Drawing, Theme, Width, canvas, inches
+from latentgraph.figures.exhibit import Exhibit
+from latentgraph.figures.run.reports import has
 
 HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
 
@@ -44,9 +46,6 @@ def curves(
         _lines(ax, report, names, figure.theme)
         legend(figure, ax, narrow=3, wide=3)
     return figure
-
-
-readability = partial(curves, ["readable", "related", "leaking"], "Share of readings")
 
 
 def faithfulness(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
@@ -197,3 +196,58 @@ def _stable_transitions(report: Report) -> list[float]:
 
 def _bar_width(layers: pd.Series | pd.Index) -> float:
     return 0.85 * min(np.diff(layers), default=1)
+
+
+READABILITY = Exhibit(
+    "Readings by layer",
+    "Readings that have a fact, that name an entity of the claim, and that leak an in-context "
+    "example. Bands are 95% intervals over claims.",
+    partial(curves, ["readable", "related", "leaking"], "Share of readings"),
+    applies=has("layers", "claims"),
+    needs="readings",
+    section="Faithfulness",
+)
+FAITHFULNESS = Exhibit(
+    "Identification",
+    "How often a reading's facts pick out its own claim. Without echo, only the words that "
+    "the answer adds to the claim count. An unreadable reading is a blind guess.",
+    faithfulness,
+    applies=has("layers", "chance"),
+    needs="readings of a second claim",
+    section="Faithfulness",
+)
+ECHO = Exhibit(
+    "Echo and new facts",
+    "The facts of readable readings: those made only of the claim's words, those that the "
+    "controls give too, other facts about an entity of the claim, and the rest.",
+    echo,
+    applies=has("layers", "readable"),
+    needs="a readable layer",
+    section="Faithfulness",
+)
+SIMILARITY = Exhibit(
+    "Similarity of consecutive layers",
+    "Equation 3 between each layer's graph and the one before, over the claims for which both "
+    "are readable, with its 95% interval. Markers are MeanShift clusters. Dotted lines are "
+    "the transitions that hold under resampling and exceed the noise.",
+    similarity,
+    applies=has("layers", "pairs"),
+    needs="two readable layers in a row",
+)
+MATRIX = Exhibit(
+    "Similarity of all layers",
+    "Equation 3 for each pair of layers, over the claims for which both are readable. It is "
+    "the mean best match of G's nodes in G′, so it is not symmetric.",
+    matrix,
+    applies=has("layers", "readable"),
+    needs="a readable layer",
+)
+ATTENTION = Exhibit(
+    "Attention to the prompt's parts",
+    "Where each prompt's last token looks, as a mean over heads and claims. For the target "
+    "prompt it is a mean over blocks too.",
+    attention,
+    applies=has("attention", "claims"),
+    needs="attention recorded by `latentgraph ingest --attention`",
+    section="Attention",
+)

@@ -10,12 +10,9 @@ from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.report.report import Report
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.figures.drawing.style import MARKERS, Width, canvas, inches
+from latentgraph.figures.exhibit import Exhibit
 from latentgraph.figures.run.by_layer import band, measure, series, unit_axis
 
-CAPTION = (
-    "Depth is 0 for the embeddings and 1 for the last block. Bands are 95% intervals over claims. "
-    "Thin level lines mark chance: rates of identification compare only where chance is the same."
-)
 PANELS = ("similarity", "readable", "leaking", "identification", "identification_new")
 
 
@@ -50,3 +47,11 @@ def comparison(reports: Sequence[Report], *, width: Width = "two", theme: str = 
 
 def _label(report: Report, letters: int) -> str:
     return textwrap.fill(f"{report.run.name} (n = {len(report.claims):,})", letters)
+
+
+COMPARISON = Exhibit(
+    "Runs on relative depth",
+    "Depth is 0 for the embeddings and 1 for the last block. Bands are 95% intervals over claims. "
+    "Thin level lines mark chance: rates of identification compare only where chance is the same.",
+    comparison,
+)

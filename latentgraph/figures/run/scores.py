@@ -1,15 +1,13 @@
 """Tables for a paper, of one run or several."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from latentgraph.analysis.report.report import Report
-
-Reports = Report | Sequence[Report]
+from latentgraph.figures.exhibit import Exhibit
+from latentgraph.figures.run.reports import Reports, has, listed
 
 BY_CLASS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-VERDICTS = {
+VERDICT_COLUMNS = {
     (metric, label): (title, heading)
     for metric, title in BY_CLASS.items()
     for label, heading in {"true": "true", "false": "false", "weighted": "avg"}.items()
@@ -18,7 +16,7 @@ VERDICTS = {
     ("roc_auc", "probability"): ("ROC AUC", "prob."),
     ("accuracy", "all"): ("", "Acc."),
 }
-TRUST = {
+TRUST_COLUMNS = {
     "readable": ("Readings", "readable"),
     "related": ("Readings", "related"),
     "leaking": ("Readings", "leaking"),
@@ -40,15 +38,14 @@ def trust(reports: Reports) -> pd.DataFrame:
     return _table([_trust(report) for report in listed(reports)])
 
 
-def listed(reports: Reports) -> list[Report]:
-    return [reports] if isinstance(reports, Report) else list(reports)
-
-
 def _verdicts(report: Report) -> list[dict]:
     found = report.metrics.set_index(["metric", "label"])
     row, baseline = (
         {("", "Run"): title}
-        | {heading: found[column].get(name, float("nan")) for name, heading in VERDICTS.items()}
+        | {
+            heading: found[column].get(name, float("nan"))
+            for name, heading in VERDICT_COLUMNS.items()
+        }
         for title, column in [(report.run.name, "value"), ("(baseline)", "baseline")]
     )
     for label in ("true", "false"):
@@ -61,9 +58,29 @@ def _verdicts(report: Report) -> list[dict]:
 def _trust(report: Report) -> dict:
     found = report.summary.set_index("measure")["value"]
     row = {("", "Run"): report.run.name, ("", "Claims"): len(report.claims)}
-    return row | {heading: found[name] for name, heading in TRUST.items()}
+    return row | {heading: found[name] for name, heading in TRUST_COLUMNS.items()}
 
 
 def _table(rows: list[dict]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     return table.set_axis(pd.MultiIndex.from_tuples(table.columns), axis=1)
+
+
+METRICS = Exhibit(
+    "Verdicts",
+    "The unpatched answers against the gold labels. Self-consistency is the share of a claim's "
+    "layers with the answer's label, as mean ± standard deviation, by that label. The "
+    "baseline always answers the commoner gold label.",
+    table=metrics,
+    applies=has("metrics", "claims"),
+    needs="answers with labels",
+    section="Verdicts",
+)
+TRUST = Exhibit(
+    "Faithfulness",
+    "Shares of all readings, and of the facts of readable readings, over all layers.",
+    table=trust,
+    applies=has("layers", "claims"),
+    needs="readings",
+    section="Faithfulness",
+)

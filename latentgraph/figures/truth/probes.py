@@ -1,12 +1,14 @@
-"""Figures of a probe result: accuracy by layer, generalisation, and the statements from above."""
+"""Figures of a probe result: accuracy by layer, generalisation, and principal components."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import ceil
+from operator import attrgetter
 from textwrap import fill
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -15,6 +17,7 @@ from latentgraph.analysis.truth_results import at_layer, by_layer, matrix, point
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
 from latentgraph.figures.drawing.style import MARKERS, SMALL, Drawing, Theme, Width, canvas, inches
+from latentgraph.figures.exhibit import Exhibit
 from latentgraph.store.truth_results import Result
 
 PANEL = 1.45  # inches: the narrowest that a panel gets
@@ -117,6 +120,11 @@ def emergence_choices(
     return layers or [int(part[-1]) for part in parts], name or result.sets[0]
 
 
+def _emergence_points(result: Result, layers: Sequence[int], statements: str) -> pd.DataFrame:
+    table = pd.concat(points(result, layer) for layer in layers)
+    return table[table["set"] == statements]
+
+
 def _scatter(ax: Axes, result: Result, layer: int, name: str) -> None:
     table = points(result, layer)
     table = table[table["set"] == name]
@@ -158,3 +166,32 @@ def _shortened(name: str) -> str:
 
 def _wrapped(name: str) -> str:
     return fill(_shortened(name).replace("+", " + "), 24)
+
+
+ACCURACY = Exhibit(
+    "Accuracy",
+    "Each probe on held-out statements of its training set, beside shuffled labels.",
+    accuracy,
+    table=attrgetter("table"),
+)
+GENERALISATION = Exhibit(
+    "Generalisation",
+    "Probes trained on one set, and tested on each set's held-out statements.",
+    generalisation,
+    table=lambda result, layer: matrix(result.table, layer),
+    takes=("layer",),
+)
+PCA = Exhibit(
+    "PCA",
+    "Each set's activations on their first two principal axes, coloured by truth.",
+    pca,
+    table=points,
+    takes=("layer",),
+)
+EMERGENCE = Exhibit(
+    "Emergence",
+    "The same view of one set through the layers.",
+    emergence,
+    table=_emergence_points,
+    takes=("layers", "statements"),
+)

@@ -1,20 +1,14 @@
-"""The figures of `latentgraph truth`, by name, and their files."""
+"""Figures of a trace, of steering, and of a probe's scores on a run."""
 
-from collections.abc import Callable
-from typing import Any
+from operator import attrgetter
 
 import numpy as np
-import pandas as pd
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from latentgraph.analysis.truth_results import load_result, matrix, points
-from latentgraph.core.errors import LatentGraphError
-from latentgraph.core.layers import LayerChoice, parse_layers
-from latentgraph.exports.render import PICTURE_FORMATS, TABLE_FORMATS, check_format, render
 from latentgraph.figures.drawing.style import DASHES, MARKERS, Width, canvas
+from latentgraph.figures.exhibit import Exhibit
 from latentgraph.figures.truth import probes
-from latentgraph.store import Address
 from latentgraph.store.truth_results import Result
 
 MOST_TOKEN_LABELS = 9  # an inch
@@ -100,69 +94,23 @@ def scores(result: Result, *, width: Width = "two", theme: str = "light") -> Fig
     return figure
 
 
-# By name: the kind of result that a figure shows, and what draws it.
-FIGURES: dict[str, tuple[str, Callable[..., Figure]]] = {
-    "trace": ("trace", trace),
-    "accuracy": ("probe", probes.accuracy),
-    "generalisation": ("probe", probes.generalisation),
-    "pca": ("probe", probes.pca),
-    "emergence": ("probe", probes.emergence),
-    "steering": ("steer", steering),
-    "scores": ("score", scores),
-}
-
-
-def truth_bytes(
-    figure: str,
-    format: str,
-    *,
-    result: str | None = None,
-    store: Address = None,
-    layers: LayerChoice | None = None,
-    statements: str | None = None,
-    width: Width = "two",
-    theme: str = "light",
-) -> bytes:
-    """A figure of the named result, or else of the newest. Table formats give its numbers."""
-    check_format(format, PICTURE_FORMATS + TABLE_FORMATS, f"The figure {figure}")
-    found = load_result(result, kind=FIGURES[figure][0], store=store)
-    choices = figure_choices(figure, found, layers, statements)
-    return result_bytes(figure, found, choices, format, width, theme)
-
-
-def result_bytes(
-    figure: str, result: Result, choices: dict, format: str, width: Width, theme: str = "light"
-) -> bytes:
-    about = result.about | {"figure": figure, "drawn": choices, "notes": result.notes}
-    if format in TABLE_FORMATS:
-        return render(numbers(figure, result, **choices), format, about, width)
-    return render(FIGURES[figure][1](result, width=width, theme=theme, **choices), format, about)
-
-
-def figure_choices(
-    figure: str, result: Result, layers: LayerChoice | None, name: str | None
-) -> dict:
-    """The figure's own arguments, with their defaults filled in."""
-    chosen = () if layers is None else parse_layers(layers)
-    if figure == "emergence":
-        layers, name = probes.emergence_choices(result, chosen, name)
-        return {"layers": layers, "statements": name}
-    if name is not None:
-        raise LatentGraphError(f"--statements does not apply to the figure {figure}.")
-    most = int(figure in ("generalisation", "pca"))
-    if len(chosen) > most:
-        raise LatentGraphError(
-            f"The figure {figure} takes {'one layer' if most else 'no --layers'}."
-        )
-    return {"layer": chosen[0] if chosen else result.best_layer} if most else {}
-
-
-def numbers(figure: str, result: Result, **choices: Any) -> pd.DataFrame:
-    if figure == "generalisation":
-        return matrix(result.table, choices["layer"])
-    if figure == "pca":
-        return points(result, choices["layer"])
-    if figure == "emergence":
-        table = pd.concat(points(result, layer) for layer in choices["layers"])
-        return table[table["set"] == choices["statements"]]
-    return result.table
+TRACE = Exhibit(
+    "Trace",
+    "The score of the false statement when one block's output at one token is patched in from the "
+    "true one.",
+    trace,
+    table=attrgetter("table"),
+)
+STEERING = Exhibit(
+    "Steering",
+    "How far a probe's direction moves the answer, beside a random one of the same norm. A "
+    "normalised effect of 1 is the whole way to the other label's mean score.",
+    steering,
+    table=attrgetter("table"),
+)
+SCORES = Exhibit(
+    "Scores",
+    "The probe's accuracy on the run's claims, beside that of the model's own answers.",
+    scores,
+    table=attrgetter("table"),
+)
