@@ -22,6 +22,13 @@ PART = re.compile(rf"(?P<string>{STRING}) | (?P<gap>[\s,]+) | \w+ | .", re.X)
 # In \neg, the \n is LaTeX's and no line break.
 ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\(?:["\\/t]|n(?!eg\b|ot\b))""")
 HALF_CHARACTER = re.compile(r"(?:\\(?:u[0-9a-fA-F]{0,3})?|\ufffd{1,3})\Z")
+OPENS_THOUGHT = r"<(?:\w{1,9}:)?think(?:ing)?>|\[THINK\]|<\|channel\|>analysis"
+CLOSES_THOUGHT = r"</(?:\w{1,9}:)?think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>"
+THOUGHT = re.compile(
+    rf"""\A(?:(?!{OPENS_THOUGHT}|{CLOSES_THOUGHT}).)*+(?:{CLOSES_THOUGHT})  # opened in the prompt
+       | (?:{OPENS_THOUGHT}).*?(?:{CLOSES_THOUGHT}|\Z)""",
+    re.S | re.X,
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,11 @@ class Answer:
     items: list[str]  # of each list of facts, still in their quotes
     rest: str  # the text around the lists
     closed: bool
+
+
+def without_thoughts(text: str) -> str:
+    """A reasoning model's drafts are not its answer. They become spaces, so that offsets hold."""
+    return THOUGHT.sub(lambda thought: " " * len(thought[0]), text)
 
 
 def find_label(text: str) -> re.Match[str] | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from latentgraph.core import names
 from latentgraph.core.records import Fact, Parsed, Status
-from latentgraph.facts.answers import Answer, find_label, read_answer, unescape
+from latentgraph.facts.answers import Answer, find_label, read_answer, unescape, without_thoughts
 from latentgraph.facts.formulas import Assertion, assertions, has_literal
 from latentgraph.facts.lexer import Token, tokenize
 
@@ -14,6 +14,7 @@ OPENS_WITH_LOGIC = re.compile(r"\W*+\w++\(")
 
 
 def parse(text: str, cut_off: bool = False) -> Parsed:
+    text = without_thoughts(text)
     label, answer = find_label(text), read_answer(text)
     if answer:
         found, unfinished = list(_listed(answer)), not answer.closed
@@ -31,7 +32,7 @@ def parse(text: str, cut_off: bool = False) -> Parsed:
 
 def label_start(text: str) -> int | None:
     """The offset of the `true` or `false` that `parse` takes as the label."""
-    label = find_label(text)
+    label = find_label(without_thoughts(text))
     return label.start("value") if label else None
 
 
