@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 DEFAULT_TAGGER = "en_core_web_sm"
 PACKAGE = "spacy-model-en_core_web_sm 3.8.*"  # spaCy's pipelines are on conda-forge, not on PyPI
+CHANNEL = "conda-forge"
+DOWNLOAD_SECONDS = 300
 CONTENT = {"NOUN", "PROPN", "VERB"}
 
 
@@ -45,8 +47,9 @@ def _load(name: str) -> Any:
     try:
         return spacy.load(_fetched() if fetch else name, exclude=["parser", "ner", "lemmatizer"])
     except OSError as error:
+        cause = str(error).strip().partition("\n")[0].partition(". ")[0]
         raise LatentGraphError(
-            f"Cannot load the spaCy pipeline {name}. Install it with "
+            f"Cannot load the spaCy pipeline {name}: {cause}. Install it with "
             f"`python -m spacy download {name}`, or give its folder with --tagger."
         ) from error
 
@@ -70,10 +73,12 @@ async def _download(scratch: Path) -> None:
     from rattler.package_streaming import download_and_extract
 
     try:
-        found = await Gateway(scratch / "index").query(
-            ["conda-forge"], ["noarch"], [PACKAGE], recursive=False
-        )
-        newest = max((record for records in found for record in records), key=lambda r: r.version)
-        await download_and_extract(Client(), newest.url, scratch / "package", newest.sha256)
+        async with asyncio.timeout(DOWNLOAD_SECONDS):
+            gateway = Gateway(scratch / "index")
+            found = await gateway.query([CHANNEL], ["noarch"], [PACKAGE], recursive=False)
+            newest = max((one for records in found for one in records), key=lambda r: r.version)
+            await download_and_extract(Client(), newest.url, scratch / "package", newest.sha256)
+    except TimeoutError as error:
+        raise OSError(f"its download from {CHANNEL} took over {DOWNLOAD_SECONDS} s") from error
     except Exception as error:
-        raise OSError(error) from error
+        raise OSError(f"its download from {CHANNEL} failed: {error}") from error
