@@ -99,6 +99,18 @@ def model(architecture="llama", template=TEMPLATE, device="cpu", dtype=torch.flo
     return wrap(architecture, "0", copy.deepcopy(stock), tokenizer(template)), stock
 
 
+def adapted(folder, base):
+    """Saves a LoRA adapter for the usual network, and returns the two together."""
+    import peft
+
+    lora = peft.LoraConfig(target_modules=["q_proj", "down_proj"], init_lora_weights=False)
+    both = peft.get_peft_model(network(), lora).eval()
+    both.save_pretrained(folder, save_embedding_layers=False)
+    lora.base_model_name_or_path = str(base)
+    lora.save_pretrained(folder)
+    return both
+
+
 class LongWords:
     """In the place of spaCy, where the choice of words is not what is being tested."""
 

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from latentgraph.model.decoding.cohort import Row
 from latentgraph.model.decoding.stock import StockCohort
+from latentgraph.model.memory import is_out_of_memory
 from latentgraph.model.model import Model
 from latentgraph.model.states import intercept, replaced
 from latentgraph.model.tree import Tokens, Tree, finite, fits_tree, tree_size
@@ -77,7 +78,11 @@ def _logits(model: Model, branches: Sequence[Branch], changes: list[Change]) -> 
         try:
             return _in_tree(model, branches, changes)
         except RuntimeError as error:  # its blocks pass on more than states, so no row can join
-            log.debug("%s runs each branch on its own: %r", model.name, error)
+            reason = "the memory ran out" if is_out_of_memory(error) else "its blocks fail"
+            note = f"{model.name} runs more slowly, one prompt at a time: {reason} with many."
+            if note not in model.notes:
+                model.notes.append(note)
+                log.warning(note)
     alone = [
         _alone(model, branch, [change.of(slice(number, number + 1)) for change in changes])
         for number, branch in enumerate(branches)

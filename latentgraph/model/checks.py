@@ -5,7 +5,7 @@ and see where it spreads, which is exact in every dtype.
 """
 
 import logging
-from contextlib import suppress
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -15,9 +15,10 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.model.decoding.cohort import Cohort, Patch, Row
 from latentgraph.model.decoding.shared import SharedCohort
 from latentgraph.model.decoding.stock import StockCohort
+from latentgraph.model.memory import is_out_of_memory
 from latentgraph.model.model import Model
 from latentgraph.model.states import intercept, replaced
-from latentgraph.model.weights.linear import packing
+from latentgraph.model.weights.linear import PackedLinear, packing
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,10 @@ class Unfit(Exception):
 
 @torch.inference_mode()
 def prepare(model: Model) -> None:
-    """Refuses a model that cannot be patched, and picks the fastest way that gives its output."""
+    """Refuses a model that cannot be patched, and picks the fastest way that gives its output.
+
+    Running out of memory says nothing about the model, so that error is passed on as it is.
+    """
     tokens = model.tokenizer(TEXT).input_ids[:LENGTH]
     other = next(token for token in reversed(tokens) if token != tokens[CHANGED])
     prompts = [tokens, [*tokens[:CHANGED], other, *tokens[CHANGED + 1 :]]]
@@ -40,15 +44,48 @@ def prepare(model: Model) -> None:
         expected = _check_patching(model, prompts)
         _check_decoding(StockCohort, model, prompts, expected)  # long prompts always run on it
         _check_recurrence(model, prompts)
-        model.shares_prefix = _shares_prefix(model, prompts, expected)
     except Exception as error:
-        reason = error if isinstance(error, Unfit) else f"a trial run failed with {error!r}"
-        raise LatentGraphError(f"{model.name} cannot be patched correctly: {reason}.") from error
-    with suppress(Exception), packing(model.network):  # some architectures read weights directly
-        _check_decoding(StockCohort, model, prompts, expected)
-        if model.shares_prefix:
-            _check_decoding(SharedCohort, model, prompts, expected)
+        if is_out_of_memory(error):
+            raise
+        message = f"{model.name} cannot be patched correctly: {_reason(error)}."
+        raise LatentGraphError(message) from error
+
+    def share_prefix() -> None:
+        _check_decoding(SharedCohort, model, prompts, expected)
+        _check_rows_apart(model, prompts)
+
+    def pack_weights() -> None:  # fails for architectures that read their weights directly
+        model.prefixes.clear()
+        with packing(model.network):
+            _check_decoding(StockCohort, model, prompts, expected)
+            if model.shares_prefix:
+                _check_decoding(SharedCohort, model, prompts, expected)
+
+    model.shares_prefix = _passes(share_prefix, model, "a copy of the prompt for each row")
+    _passes(pack_weights, model, "PyTorch's own linear layers and not oneDNN's")
     model.prefixes.clear()
+    packed = any(isinstance(module, PackedLinear) for module in model.network.modules())
+    prompt = "one copy of the prompt for all rows" if model.shares_prefix else "transformers' cache"
+    log.info("%r runs with %s%s.", model, prompt, ", on oneDNN" * packed)
+
+
+def _passes(trial: Callable[[], None], model: Model, slow_path: str) -> bool:
+    """If the trial of a fast path fails, the model's notes say why."""
+    try:
+        trial()
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise
+        model.notes.append(f"{model.name} runs more slowly, with {slow_path}: {_reason(error)}.")
+        return False
+    return True
+
+
+def _reason(error: Exception) -> str:
+    first_line = str(error).strip().partition("\n")[0].rstrip(".")
+    if isinstance(error, Unfit):
+        return first_line
+    return f"a trial run failed with {type(error).__name__}: {first_line}"
 
 
 def _check_patching(model: Model, prompts: list[list[int]]) -> Tensor:
@@ -112,13 +149,3 @@ def _check_rows_apart(model: Model, prompts: list[list[int]]) -> None:
 
 def _rows(prompts: list[list[int]]) -> list[Row]:
     return [Row(tuple(prompt[:PREFIX]), prompt[PREFIX:-1]) for prompt in prompts]
-
-
-def _shares_prefix(model: Model, prompts: list[list[int]], expected: Tensor) -> bool:
-    try:
-        _check_decoding(SharedCohort, model, prompts, expected)
-        _check_rows_apart(model, prompts)
-    except Exception as error:
-        log.debug("%s does not share the prefix: %r", model.name, error)
-        return False
-    return True

@@ -1,6 +1,7 @@
 """Loading any causal language model from Hugging Face or from a folder."""
 
-import hashlib
+import logging
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,13 +9,6 @@ from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import (
-    get_hf_file_metadata,
-    hf_hub_download,
-    hf_hub_url,
-    try_to_load_from_cache,
-)
-from huggingface_hub.constants import HF_HUB_ETAG_TIMEOUT
 from huggingface_hub.errors import (
     GatedRepoError,
     HFValidationError,
@@ -28,12 +22,15 @@ from torch import nn
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.checks import prepare
-from latentgraph.model.memory import free_bytes
+from latentgraph.model.memory import free_bytes, is_out_of_memory
 from latentgraph.model.model import Model
+from latentgraph.model.weights.sources import CONFIG, Source, base_name, find_source
+
+log = logging.getLogger(__name__)
 
 DTYPES = ("float32", "bfloat16", "float16")
-CONFIG = "config.json"
-MODEL_FILES = {".safetensors", ".bin", ".json", ".jinja", ".model", ".py"}
+# On a GPU, transformers runs these with code from the hub, whatever `use_kernels` says.
+HUB_KERNEL_FORMATS = {"eetq", "fbgemm_fp8", "fp8", "metal", "mxfp4", "mxfp8", "nvfp4"}
 SMALLER = "Use a smaller model, a smaller --dtype or another --device."
 NO_SUCH = "there is no such folder, nor such a model on huggingface.co. Check the name."
 ADVICE = {  # a gated repository is a kind of missing one, so it comes first
@@ -44,8 +41,6 @@ ADVICE = {  # a gated repository is a kind of missing one, so it comes first
     RemoteEntryNotFoundError: f"it has no {CONFIG}. Use a model that is saved for transformers.",
     LocalEntryNotFoundError: "it is neither cached nor to be had online. Check its name and the "
     "network.",
-    torch.OutOfMemoryError: f"the memory ran out. {SMALLER}",
-    MemoryError: f"the memory ran out. {SMALLER}",
 }
 
 
@@ -71,38 +66,34 @@ def load_model(
     """
     if isinstance(name, Model):
         return name
-    folder, place = Path(name).expanduser(), _device(device)
-    source = str(folder if folder.is_dir() else name)
+    place = _device(device)
     if dtype not in (None, *DTYPES):
         raise LatentGraphError(f"The dtype must be one of {', '.join(DTYPES)}.")
     precision = getattr(torch, dtype or ("bfloat16" if place.type == "cuda" else "float32"))
-    spread = place == torch.device("cuda") and torch.cuda.device_count() > 1
+    own_revision, _, base_revision = (revision or "").partition("+")  # an adapter has two
     with _explained(str(name)):
-        options: dict[str, Any] = {"trust_remote_code": trust_remote_code}
-        if folder.is_dir():
-            commit = _digest(folder)
-        else:
-            commit, offline = _commit(source, revision)
-            options |= {"revision": commit, "local_files_only": offline}
-        config = transformers.AutoConfig.from_pretrained(source, **options)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
-        if not spread:
-            _check_memory(str(name), config, precision, place, trust_remote_code)
-        network, report = transformers.AutoModelForCausalLM.from_pretrained(
-            source,
-            dtype=precision,
-            device_map="auto" if spread else place,
-            attn_implementation="eager",  # each architecture's own definition, soft caps included
-            use_kernels=False,  # or, on a GPU, it would fetch code from the hub and run it
-            output_loading_info=True,
-            **options,
+        own = find_source(name, own_revision or None)
+        adapted, has_tokenizer = base_name(own), own.file("tokenizer_config.json")
+    with _explained(f"{adapted}, the base model of {name}" if adapted else str(name)):
+        base = own
+        if adapted and adapted != own.path:
+            base = find_source(adapted, base_revision or None)
+            if base_name(base):
+                raise LatentGraphError(f"{name} is an adapter on another. Merge {adapted} first.")
+        network = _network(base, precision, place, trust_remote_code)
+        vocabulary = own if has_tokenizer else base
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            vocabulary.path, trust_remote_code=trust_remote_code, **vocabulary.options
         )
-    if report["missing_keys"]:  # transformers fills these with random numbers
-        raise LatentGraphError(
-            f"{name} is not a whole causal language model: it lacks the weights "
-            f"{min(report['missing_keys'])}."
-        )
-    return wrap(folder.resolve().name if folder.is_dir() else source, commit, network, tokenizer)
+    if adapted:
+        with _explained(str(name)):
+            _add_adapter(network, own)
+    return wrap(
+        Path(own.path).resolve().name if own.is_folder else own.path,
+        f"{own.revision}+{base.revision}" if adapted else own.revision,
+        network,
+        tokenizer,
+    )
 
 
 def wrap(name: str, revision: str, network: Any, tokenizer: Any) -> Model:
@@ -114,8 +105,84 @@ def wrap(name: str, revision: str, network: Any, tokenizer: Any) -> Model:
     if not blocks:
         raise LatentGraphError(f"{name} cannot be patched correctly: it has no stack of blocks.")
     model = Model(name, revision, network, tokenizer, blocks)
-    prepare(model)
+    with _explained(name):
+        prepare(model)
+    model.notes += _placement_notes(model)
+    for note in model.notes:
+        log.warning(note)
     return model
+
+
+def _network(
+    source: Source, dtype: torch.dtype, place: torch.device, trust_remote_code: bool
+) -> Any:
+    options = source.options | {"trust_remote_code": trust_remote_code}
+    config = transformers.AutoConfig.from_pretrained(source.path, **options)
+    loader = _loader(source.path, config)
+    spread = place == torch.device("cuda") and torch.cuda.device_count() > 1
+    if quantization := getattr(config, "quantization_config", None):
+        _check_kernels(source.path, quantization.get("quant_method"), place, trust_remote_code)
+    elif not spread:  # a quantized model's size cannot be told from its shapes
+        with torch.device("meta"):
+            shapes = loader.from_config(config, trust_remote_code=trust_remote_code)
+        _check_memory(source.path, shapes.num_parameters() * dtype.itemsize, place)
+    if source.is_folder:
+        # If transformers found the folder's adapter, its report would cover only the adapter.
+        options["adapter_kwargs"] = {"subfolder": "no-adapter"}
+    network, report = loader.from_pretrained(
+        source.path,
+        dtype=dtype,
+        device_map="auto" if spread else place,
+        attn_implementation="eager",  # each architecture's own definition, soft caps included
+        use_kernels=False,  # or, on a GPU, it would fetch code from the hub and run it
+        output_loading_info=True,
+        **options,
+    )
+    if report["missing_keys"]:  # transformers fills these with random numbers
+        raise LatentGraphError(
+            f"{source.path} is not a whole causal language model: it lacks the weights "
+            f"{min(report['missing_keys'])}."
+        )
+    return network
+
+
+def _loader(name: str, config: Any) -> Any:
+    """Some language models, such as Mistral 3, are published only with a vision encoder beside."""
+    has_own_code = "AutoModelForCausalLM" in getattr(config, "auto_map", {})
+    if has_own_code or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        return transformers.AutoModelForCausalLM
+    if type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+        return transformers.AutoModelForImageTextToText
+    raise LatentGraphError(f"{name} is a {config.model_type} model, not a causal language model.")
+
+
+def _add_adapter(network: Any, adapter: Source) -> None:
+    report = network.load_adapter(adapter.path, adapter_kwargs=adapter.options)
+    if unmatched := {*report.missing_keys, *report.unexpected_keys}:
+        raise LatentGraphError(
+            f"The adapter {adapter.path} does not fit its base model: only one of them has "
+            f"{min(unmatched)}."
+        )
+
+
+def _placement_notes(model: Model) -> list[str]:
+    places = set(getattr(model.network, "hf_device_map", {}).values())
+    if offloaded := sorted(places & {"cpu", "disk"} if len(places) > 1 else ()):
+        return [
+            f"{model.name} does not fit on the GPUs, so part of it is offloaded to "
+            f"{' and '.join(offloaded)}, which is many times slower."
+        ]
+    if model.device.type != "cpu":
+        return []
+    if gpu := torch.accelerator.current_accelerator(check_available=True):
+        return [f"{model.name} runs on the CPU, though there is a GPU: --device {gpu.type}."]
+    if shutil.which("nvidia-smi"):
+        return [
+            f"{model.name} runs on the CPU: NVIDIA's driver is installed, but torch "
+            f"{torch.__version__} finds no GPU that it can use. Check that it is built for this "
+            "driver's CUDA, and CUDA_VISIBLE_DEVICES."
+        ]
+    return []
 
 
 def _device(name: str | None) -> torch.device:
@@ -128,42 +195,16 @@ def _device(name: str | None) -> torch.device:
     return device
 
 
-def _commit(name: str, revision: str | None) -> tuple[str, bool]:
-    """Also whether the cache must serve alone. Left to itself, the client waits for every file."""
-    url = hf_hub_url(name, CONFIG, revision=revision)
-    try:
-        get_hf_file_metadata(url, timeout=HF_HUB_ETAG_TIMEOUT)
-    except Exception as error:
-        path, offline = try_to_load_from_cache(name, CONFIG, revision=revision), True
-        if not isinstance(path, str):
-            if isinstance(error, tuple(ADVICE)):
-                raise
-            raise LocalEntryNotFoundError(str(error)) from error
-    else:
-        path, offline = hf_hub_download(name, CONFIG, revision=revision), False
-    return Path(path).parent.name, offline  # the cache names each folder after its commit
-
-
-def _digest(folder: Path) -> str:
-    """A folder's revision is a hash of its contents, so a model trained further is another one."""
-    digest = hashlib.sha256()
-    for path in sorted(path for path in folder.iterdir() if path.suffix in MODEL_FILES):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:40]
-
-
-def _check_memory(
-    name: str, config: Any, dtype: torch.dtype, device: torch.device, trust_remote_code: bool
-) -> None:
-    if getattr(config, "quantization_config", None):
-        return  # its size cannot be told from its shapes
-    with torch.device("meta"):
-        shapes = transformers.AutoModelForCausalLM.from_config(
-            config, trust_remote_code=trust_remote_code
+def _check_kernels(name: str, method: str, place: torch.device, trust_remote_code: bool) -> None:
+    if method in HUB_KERNEL_FORMATS and place.type != "cpu" and not trust_remote_code:
+        raise LatentGraphError(
+            f"{name}'s {method} weights run on code that transformers fetches from the hub. "
+            "Allow that with --trust-remote-code, or use weights that are not quantized."
         )
-    needed, free = shapes.num_parameters() * dtype.itemsize, free_bytes(device)
-    if needed > free:
+
+
+def _check_memory(name: str, needed: int, device: torch.device) -> None:
+    if needed > (free := free_bytes(device)):
         raise LatentGraphError(
             f"{name} needs {needed / 1e9:.1f} GB and {device} has {free / 1e9:.1f} GB free. "
             + SMALLER
@@ -181,6 +222,8 @@ def _explained(name: str) -> Iterator[None]:
         cause, detail = error.__cause__ if type(error) is OSError else error, str(error).strip()
         if known := [advice for kind, advice in ADVICE.items() if isinstance(cause, kind)]:
             advice = known[0]
+        elif is_out_of_memory(error):
+            advice = f"the memory ran out. {SMALLER}"
         elif "trust_remote_code" in detail:
             advice = "it comes with code of its own. Read that, then pass --trust-remote-code."
         else:

@@ -1,6 +1,7 @@
 """How many rows fit in the memory that is free, and room for their keys and values."""
 
 import mmap
+import re
 from contextlib import suppress
 from math import prod
 from pathlib import Path
@@ -14,6 +15,7 @@ MOST_ROWS = {"cpu": 384, "mps": 384, "cuda": 4096}  # more rows than these gain 
 SHARE = 0.7  # of free memory, for keys and values; the rest is for activations
 OWN_PROMPT, PREFIX = 24, 300  # tokens in a usual row
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+NO_MEMORY = re.compile(r"(out of|not enough|allocate) memory|bad_alloc|ALLOC_FAILED", re.I)
 
 
 def batch_rows(model: Model, new_tokens: int, share: float = 1) -> int:
@@ -57,3 +59,9 @@ def free_bytes(device: torch.device) -> int:
     if CONTAINER_LIMIT.exists() and (limit := CONTAINER_LIMIT.read_text().strip()).isdigit():
         free = min(free, int(limit) - psutil.Process().memory_info().rss)
     return free
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Only CUDA's allocator raises an error of its own kind. The others say so in words."""
+    said = isinstance(error, RuntimeError | OSError) and NO_MEMORY.search(str(error))
+    return bool(said) or isinstance(error, torch.OutOfMemoryError | MemoryError)

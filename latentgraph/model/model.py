@@ -18,6 +18,7 @@ class Model:
     tokenizer: Any
     blocks: Sequence[nn.Module]
     shares_prefix: bool = False  # set by the checks at load
+    notes: list[str] = field(default_factory=list)  # why it runs more slowly than it might
     # Keys and values of the prompt prefixes seen last, by kind of cohort and tokens.
     prefixes: dict[tuple, Any] = field(default_factory=dict, repr=False)
 

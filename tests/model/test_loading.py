@@ -1,13 +1,18 @@
 import json
+import re
+from unittest.mock import Mock
 
 import pytest
 import torch
+import transformers
+from safetensors.torch import load_file, save_file
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.model import loading, memory
 from latentgraph.model.decoding.cohort import Row
 from latentgraph.model.decoding.decoder import decode
 from latentgraph.model.loading import load_model, wrap
+from latentgraph.model.weights import sources
 from latentgraph.model.weights.linear import PackedLinear
 from tests import tiny
 
@@ -94,3 +99,100 @@ def test_the_batch_follows_free_memory(monkeypatch):
     keys_and_values = 2 * 3 * 2 * 16 * 4 * 100  # bytes, for the new tokens of one row
     assert sizes[0] == 1 < sizes[1] < sizes[2] < sizes[3] == memory.MOST_ROWS["cpu"]
     assert sizes[2] * keys_and_values < 10e6
+
+
+def assert_same_logits(model, network):
+    ids = torch.tensor([[5, 6, 7]])
+    assert torch.allclose(model.network(ids).logits, network(ids).logits, atol=1e-3)
+
+
+@pytest.mark.parametrize("with_base", [False, True])
+def test_an_adapter_is_applied_or_refused(tmp_path, monkeypatch, with_base):
+    base = load_model(saved(tmp_path / "base", tiny.network()))
+    adapted = tiny.adapted(tmp_path / "tuned", base="elsewhere" if with_base else tmp_path / "base")
+    if with_base:
+        saved(tmp_path / "tuned", tiny.network())
+    model = load_model(tmp_path / "tuned")
+    assert_same_logits(model, adapted)
+    with pytest.raises(AssertionError):
+        assert_same_logits(base, adapted)
+    assert (model.name, model.shares_prefix) == ("tuned", True)
+    assert load_model(tmp_path / "tuned", dtype="bfloat16").dtype == "bfloat16"
+    monkeypatch.setattr(sources, "find_spec", lambda _: None)
+    with pytest.raises(LatentGraphError, match="has a PEFT adapter"):
+        load_model(tmp_path / "tuned")
+
+
+def test_missing_weights_are_not_made_up_beside_an_adapter(tmp_path):
+    tiny.adapted(tmp_path, base=tmp_path)
+    with pytest.raises(LatentGraphError, match="lacks the weights lm_head"):
+        load_model(saved(tmp_path, tiny.network().model))
+    weights = load_file(tmp_path / "adapter_model.safetensors")
+    weights.popitem()
+    save_file(
+        {key: w.clone() for key, w in weights.items()}, tmp_path / "adapter_model.safetensors"
+    )
+    with pytest.raises(LatentGraphError, match="does not fit its base model"):
+        load_model(saved(tmp_path, tiny.network()))
+
+
+def test_mistral_3_is_read_through_its_language_model(tmp_path):
+    vision = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "head_dim": 8}
+    config = transformers.Mistral3Config(
+        text_config=tiny.network("mistral", **tiny.GROUPED).config,
+        vision_config=vision | {"num_hidden_layers": 3},
+        image_token_index=799,
+    )
+    network = transformers.AutoModelForImageTextToText.from_config(config).eval()
+    model = load_model(saved(tmp_path, network))
+    assert_same_logits(model, network)
+    assert model.blocks == list(model.network.model.language_model.layers)
+    assert model.shares_prefix
+
+
+def test_another_kind_of_model_is_named(tmp_path):
+    transformers.T5Config().save_pretrained(tmp_path)
+    with pytest.raises(LatentGraphError, match="is a t5 model, not a causal"):
+        load_model(tmp_path)
+
+
+def test_quantized_weights_that_need_code_from_the_hub_are_refused(tmp_path, monkeypatch):
+    config = tiny.network().config
+    config.quantization_config = {"quant_method": "mxfp4"}
+    config.save_pretrained(tmp_path)
+    monkeypatch.setattr(loading, "_device", lambda _: torch.device("cuda:0"))
+    with pytest.raises(LatentGraphError, match="mxfp4 weights run on code"):
+        load_model(tmp_path)
+
+
+FUSED_ATTENTION = (torch.ops.aten, "_scaled_dot_product_flash_attention_for_cpu")
+PACKING = (torch.ops.mkldnn, "_reorder_linear_weight")
+PACKED_PRODUCT = (torch.ops.mkldnn, "_linear_pointwise")
+
+
+@pytest.mark.parametrize("operator", [(torch.nn.functional, "silu"), FUSED_ATTENTION, PACKING])
+def test_running_out_of_memory_in_a_trial_is_called_that(monkeypatch, operator):
+    monkeypatch.setattr(*operator, lambda *_, **__: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(LatentGraphError, match="the memory ran out"):
+        tiny.model()
+
+
+@pytest.mark.parametrize("operator", [FUSED_ATTENTION, PACKING, PACKED_PRODUCT])
+def test_a_slow_path_is_announced_with_its_cause(monkeypatch, caplog, operator):
+    monkeypatch.setattr(*operator, Mock(side_effect=TypeError("another signature")))
+    model, stock = tiny.model()
+    assert re.search("runs more slowly, with .*TypeError: another signature", caplog.text)
+    assert_same_logits(model, stock)
+
+
+def test_an_unused_gpu_and_offloading_are_announced(monkeypatch, caplog):
+    network = tiny.network()
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: None)
+    monkeypatch.setattr(loading.shutil, "which", lambda _: "nvidia-smi")
+    wrap("tiny", "0", network, tiny.tokenizer())
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("cuda"))
+    wrap("tiny", "0", network, tiny.tokenizer())
+    network.hf_device_map = {"model": 0, "lm_head": "disk"}
+    wrap("tiny", "0", network, tiny.tokenizer())
+    for said in ("finds no GPU that it can use", "--device cuda", "offloaded to disk"):
+        assert caplog.text.count(said) == 1

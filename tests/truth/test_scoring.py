@@ -120,3 +120,10 @@ def test_a_result_replaces_only_one_with_its_settings(options):
     for gone in (latentgraph.load_result, delete_result):
         with pytest.raises(LatentGraphError, match="There is no result"):
             gone(name, store=store)
+
+
+def test_edited_weights_cannot_score_the_run(options):
+    edited, _ = tiny.model()
+    edited.blocks[0].mlp.up_proj.weight.data.mul_(2)
+    with pytest.raises(LatentGraphError, match="made with other weights"):
+        latentgraph.score_claims({"capitals": SETS["capitals"]}, **options | {"model": edited})

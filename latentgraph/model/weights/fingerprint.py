@@ -29,4 +29,4 @@ def weights_fingerprint(network: nn.Module) -> str:
 
 def _checksum(values: Tensor) -> int:
     """CRC-32 is four times as fast as SHA-256, and misses one change in four billion."""
-    return zlib.crc32(values.detach().to_dense().cpu().reshape(-1).view(torch.uint8).numpy())
+    return zlib.crc32(values.detach().to_dense().cpu().reshape(-1).view(torch.uint8).numpy().data)

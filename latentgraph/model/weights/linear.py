@@ -36,13 +36,16 @@ class PackedLinear(nn.Module):
 def packing(network: nn.Module) -> Iterator[None]:
     """Packs the float32 linear layers on the CPU, and undoes that if the body raises."""
     names = [name for name, module in network.named_modules() if _packable(module)]
-    for name in names:
-        network.set_submodule(name, PackedLinear(network.get_submodule(name)))  # type: ignore[arg-type]
+    packed = {}
     try:
+        for name in names:
+            packed[name] = PackedLinear(network.get_submodule(name))  # type: ignore[arg-type]
+            network.set_submodule(name, packed[name])
         yield
     except Exception:
-        for name in names:
-            network.set_submodule(name, network.get_submodule(name).unpacked())  # type: ignore[operator]
+        while packed:
+            name, linear = packed.popitem()
+            network.set_submodule(name, linear.unpacked())
         raise
 
 

@@ -1,0 +1,107 @@
+"""Where a model's files are: a folder or one commit on the hub, and perhaps an adapter on top."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
+from huggingface_hub.constants import HF_HUB_ETAG_TIMEOUT
+from huggingface_hub.errors import (
+    LocalEntryNotFoundError,
+    RemoteEntryNotFoundError,
+    RepositoryNotFoundError,
+    RevisionNotFoundError,
+)
+
+from latentgraph.core.errors import LatentGraphError
+
+CONFIG, ADAPTER_CONFIG = "config.json", "adapter_config.json"
+MODEL_FILES = {".safetensors", ".bin", ".json", ".jinja", ".model", ".py"}
+WHOLE_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+HUB_REFUSALS = (RepositoryNotFoundError, RevisionNotFoundError)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str  # a folder, or a name on the hub
+    revision: str
+    is_folder: bool
+    offline: bool = False  # the cache must serve alone, or the client would wait for every file
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What transformers needs to read exactly these files."""
+        return (
+            {} if self.is_folder else {"revision": self.revision, "local_files_only": self.offline}
+        )
+
+    def file(self, name: str) -> Path | None:
+        if self.is_folder:
+            return path if (path := Path(self.path, name)).is_file() else None
+        # Online, a failed request must not pass for a missing file.
+        with suppress(LocalEntryNotFoundError if self.offline else RemoteEntryNotFoundError):
+            return Path(hf_hub_download(self.path, name, **self.options))
+        return None
+
+
+def base_name(source: Source) -> str | None:
+    """Where the source is a PEFT adapter, the model that it goes on: perhaps its own folder."""
+    if not (adapter_config := source.file(ADAPTER_CONFIG)):
+        return None
+    if not find_spec("peft"):
+        raise LatentGraphError(
+            f'{source.path} has a PEFT adapter. Install that extra with `pip install ".[peft]"`.'
+        )
+    if source.is_folder and any(any(Path(source.path).glob(files)) for files in WHOLE_WEIGHTS):
+        return source.path
+    if not (base := json.loads(adapter_config.read_bytes()).get("base_model_name_or_path")):
+        raise LatentGraphError(f"{source.path}'s {ADAPTER_CONFIG} does not name its base model.")
+    return base
+
+
+def find_source(name: str | Path, revision: str | None) -> Source:
+    if (folder := Path(name).expanduser()).is_dir():
+        return Source(str(folder), _digest(folder), is_folder=True)
+    try:
+        return _on_hub(str(name), revision, CONFIG)
+    except RemoteEntryNotFoundError:
+        return _on_hub(str(name), revision, ADAPTER_CONFIG)
+
+
+def _on_hub(name: str, revision: str | None, file: str) -> Source:
+    url = hf_hub_url(name, file, revision=revision)
+    try:
+        get_hf_file_metadata(url, timeout=HF_HUB_ETAG_TIMEOUT)
+    except RemoteEntryNotFoundError:
+        raise
+    except Exception as error:
+        cached = (
+            try_to_load_from_cache(name, f, revision=revision) for f in (file, ADAPTER_CONFIG)
+        )
+        path, offline = next((path for path in cached if isinstance(path, str)), None), True
+        if path is None:
+            if isinstance(error, HUB_REFUSALS):
+                raise
+            raise LocalEntryNotFoundError(str(error)) from error
+    else:
+        path, offline = hf_hub_download(name, file, revision=revision), False
+    commit = Path(path).parent.name  # the cache names each folder after its commit
+    return Source(name, commit, is_folder=False, offline=offline)
+
+
+def _digest(folder: Path) -> str:
+    """A folder's revision is a hash of its contents, so a model trained further is another one."""
+    digest = hashlib.sha256()
+    for path in sorted(path for path in folder.iterdir() if path.suffix in MODEL_FILES):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:40]
