@@ -63,4 +63,10 @@ def chosen_claims(context: Context) -> list[Claim]:
 
 
 def chosen_settings(context: Context) -> dict[str, Any]:
-    return {field.name: context.params[field.name] for field in fields(settings.Settings)}
+    """Only those that were typed: for a run that exists, the others are its own."""
+    names = (field.name for field in fields(settings.Settings))
+    return {
+        name: context.params[name]
+        for name in names
+        if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
+    }

@@ -12,6 +12,8 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub import get_token
+
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Control, Decoded, Run
 from latentgraph.ingest.settings import Settings
@@ -30,7 +32,11 @@ QUIET_MINUTES = 10  # without a result, before the user is told
 class Worker:
     """Runs as a Ray actor. After a crash, Ray starts it again and repeats its task."""
 
-    def __init__(self, settings: Settings, run_name: str, memory_share: float) -> None:
+    def __init__(
+        self, settings: Settings, run_name: str, memory_share: float, hub_token: str | None = None
+    ) -> None:
+        if hub_token:  # an argument, since Ray shows an actor's environment in its state API
+            os.environ["HF_TOKEN"] = hub_token
         self.settings, self.run_name, self.memory_share = settings, run_name, memory_share
         self.reader: Any = None
 
@@ -38,6 +44,10 @@ class Worker:
         """Loading here, and not in the constructor, lets an error reach the user as it is."""
         self.reader = self.reader or self.settings.reader(self.run_name, self.memory_share)
         return self.reader.run
+
+    def notes(self) -> list[str]:
+        self.describe()
+        return self.reader.model.notes
 
     def work(self, task: str, run: Run, claims: list[Claim]) -> list[Any]:
         if found := differences(run, self.describe()):
@@ -52,6 +62,9 @@ class Cluster:
         """`out` is kept filled with the tasks whose results have not been taken."""
         self.ray, self.workers, self.device, self.out = ray, workers, device, out
         self.run: Run = ray.get(self._first([worker.describe.remote() for worker in workers]))
+        # What workers log does not reach the user.
+        for note in ray.get(self._first([worker.notes.remote() for worker in workers])):
+            log.warning("On a worker: %s", note)
         self.model = f"{self.run.model} on {len(workers)} {device} workers"
 
     def read(self, claims: Sequence[Claim]) -> Iterator[Decoded]:
@@ -109,7 +122,8 @@ def cluster(address: str, settings: Settings, run_name: str, cpus: int | None) -
         device, places = _places(nodes, settings.device, cpus)
         actor = ray.remote(max_restarts=-1, max_task_retries=RETRIES)(Worker)
         workers = [
-            actor.options(**needs).remote(portable, run_name, share) for needs, share in places
+            actor.options(**needs).remote(portable, run_name, share, get_token())
+            for needs, share in places
         ]
         for worker in workers:
             stack.callback(ray.kill, worker)

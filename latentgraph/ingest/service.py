@@ -12,7 +12,15 @@ from latentgraph.facts.graph import claim_graph
 from latentgraph.ingest.pipeline import open_run
 from latentgraph.store import Address, Store
 from latentgraph.store.runs import differences, gone, load_run, start_run
-from latentgraph.store.submissions import BEAT_SECONDS, beat, mark_done, mark_failed, next_claims
+from latentgraph.store.submissions import (
+    BEAT_SECONDS,
+    beat,
+    count_crash,
+    mark_done,
+    mark_failed,
+    next_claims,
+    taken,
+)
 from latentgraph.store.writes import write_claim
 
 if TYPE_CHECKING:
@@ -33,19 +41,30 @@ def serve(
     reader = chosen.reader(name)
     start_run(store, reader.run)
     started = load_run(store, name)
+    count_crash(store, name)
     with _heartbeat(store, started) as deleted, suppress(KeyboardInterrupt):
         log.info("Serving the run %r with %r. Ctrl-C stops it.", name, reader.model)
         while not stop.wait(IDLE_SECONDS):
             if deleted.is_set():
                 raise gone(name)
             try:
-                for claim, outcome in _outcomes(reader, next_claims(store, name, CLAIMS_AT_A_TIME)):
-                    _record(store, started, claim, outcome)
-                    if stop.is_set():
-                        return
-            except (LatentGraphError, OSError) as error:  # the store's: the claims stay pending
+                if not (claims := next_claims(store, name, CLAIMS_AT_A_TIME)):
+                    continue
+                if chosen.model is reader.model:  # the caller holds it too
+                    _check_weights(reader)
+                with taken(store, name, claims):
+                    for claim, outcome in _outcomes(reader, claims):
+                        _record(store, started, claim, outcome)
+                        if stop.is_set():
+                            return
+            except (LatentGraphError, OSError) as error:  # no claim's fault, so they stay pending
                 log.warning("%s Trying again in %d s.", error, BEAT_SECONDS)
                 stop.wait(BEAT_SECONDS)
+
+
+def _check_weights(reader: "Reader") -> None:
+    if reader.model.edited_weights() != reader.run.edited_weights:
+        raise LatentGraphError("The model's weights were edited, so the claims wait for the run's.")
 
 
 def _record(store: Store, run: Run, claim: Claim, outcome: Decoded | Exception) -> None:

@@ -60,6 +60,18 @@ def test_other_or_impossible_settings_are_refused(embedded, model, change, messa
     assert latentgraph.runs(store=embedded)["claims"].tolist() == [1]
 
 
+def test_settings_that_are_left_out_are_the_runs_own(cli, embedded, folder, tmp_path):
+    (tmp_path / "prompts.toml").write_text('[target]\nsystem = "Be brief."')
+    own = {"method": "tokens", "layers": "1", "dtype": "bfloat16", "token_set": "all"}
+    own |= {"attention": True, "target_layer": 1, "prompts": tmp_path / "prompts.toml"}
+    latentgraph.ingest_claims(CLAIMS[:1], store=embedded, model=folder, **own, **QUICK)
+    words = ("ingest", "--claim", "Cats purr", "--store", embedded)
+    assert "Give --model" in cli(*words).stderr
+    assert "method is tokens" in cli(*words, "--model", folder, "--method", "paper").stderr
+    assert cli(*words, "--model", folder).code == 0
+    assert latentgraph.runs(store=embedded)["claims"].tolist() == [2]
+
+
 def test_a_resumed_run_asks_for_its_own_commit(embedded, model):
     start_run(embedded, replace(tiny.run(model), model="lab/tiny", revision="abc"))
     for given, revision in [({}, "abc"), ({"model": "lab/tiny"}, "abc"), ({"model": "a/b"}, None)]:

@@ -11,8 +11,10 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
 from latentgraph.ingest import service
 from latentgraph.ingest.submitting import states
+from latentgraph.methods.paper import Reader
 from latentgraph.store.runs import load_decoded, load_run, start_run, stored_claims
-from latentgraph.store.submissions import next_claims
+from latentgraph.store.submissions import MOST_CRASHES, count_crash, next_claims
+from tests import tiny
 
 CLAIMS = [Claim("Owls hunt mice", True), Claim("Rome lies in Peru", False), Claim("Cats purr")]
 TOO_LONG = "Zq " * 600  # more tokens than the tiny model takes
@@ -70,7 +72,7 @@ def test_a_failure_is_recorded_and_stops_no_other_claim(cli, store, settings):
 
 def test_claims_stay_pending_while_the_store_is_away(store, settings, monkeypatch):
     latentgraph.submit(CLAIMS, store=store)
-    write, outage = type(store).write, iter([False, True, True])  # after the first heartbeat
+    write, outage = type(store).write, iter([False] * 3 + [True] * 2)  # as the first is stored
 
     def unsteady(self, *statements):
         if "MERGE (run:Run" not in statements[0][0] and next(outage, False):
@@ -140,6 +142,52 @@ def test_the_service_stops_within_a_batch(store, settings, monkeypatch):
         1,
         2,
     )
+    count_crash(store, "served")
+    assert len(next_claims(store, "served", 9)) == 2  # a stop is no crash, so they come together
+
+
+class Death(BaseException):
+    pass
+
+
+def test_a_claim_that_kills_the_service_is_failed_and_no_other(store, settings, monkeypatch):
+    read, write, stop = Reader.read, type(store).write, Event()
+
+    def deadly(self, claims):
+        if CLAIMS[1] in claims:
+            monkeypatch.setattr(type(store), "write", lambda *_: None)  # the dead write nothing
+            raise Death
+        if CLAIMS[2] in claims:
+            stop.set()
+        return read(self, claims)
+
+    monkeypatch.setattr(Reader, "read", deadly)
+    monkeypatch.setattr(service, "IDLE_SECONDS", 0)
+    latentgraph.submit(CLAIMS, store=store)
+    for _ in range(MOST_CRASHES):
+        with pytest.raises(Death):
+            latentgraph.serve(**settings)
+        monkeypatch.setattr(type(store), "write", write)
+    latentgraph.serve(stop=stop, **settings)
+    table = states(store, "served", CLAIMS)
+    assert table["state"].tolist() == ["stored", "failed", "stored"]
+    assert "died 3 times" in table["cause"][1]
+    latentgraph.submit([CLAIMS[1], "Bees hum"], store=store)
+    assert len(next_claims(store, "served", 9)) == 2
+
+
+def test_a_model_that_is_edited_while_it_serves_adds_nothing(embedded, monkeypatch, caplog):
+    (model, _), stop = tiny.model(), Event()
+
+    def after_an_edit(*_):
+        model.blocks[0].mlp.up_proj.weight.data.mul_(2)
+        stop.set()
+        return CLAIMS
+
+    monkeypatch.setattr(service, "next_claims", after_an_edit)
+    latentgraph.serve(store=embedded, model=model, stop=stop)
+    assert "weights were edited" in caplog.text
+    assert not stored_claims(embedded, "llama")
 
 
 def test_another_run_of_the_same_name_gets_nothing(store, settings, monkeypatch):

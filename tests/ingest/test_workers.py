@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
+from huggingface_hub import get_token
 
 from latentgraph.core.errors import LatentGraphError
+from latentgraph.ingest import cluster
 from latentgraph.ingest.cluster import Cluster, Worker, _places
 from latentgraph.ingest.settings import Settings
 
@@ -37,9 +40,25 @@ def test_workers_that_fit_no_machine_are_refused(machine):
 
 
 def test_a_long_wait_for_workers_is_not_silent(caplog):
-    answers = iter([[], ["task"]])
-    run = SimpleNamespace(model="tiny")
-    ray = SimpleNamespace(wait=lambda *_, timeout: (next(answers), []), get={"task": run}.get)
-    worker = SimpleNamespace(describe=SimpleNamespace(remote=lambda: "task"))
-    assert Cluster(ray, [worker], "CPU", set()).run is run
-    assert caplog.text.count("ray status") == 1
+    answers = iter([[], ["run"], ["notes"]])
+    results = {"run": SimpleNamespace(model="tiny"), "notes": ["It runs slowly."]}
+    ray = SimpleNamespace(wait=lambda *_, timeout: (next(answers), []), get=results.get)
+    worker = SimpleNamespace(
+        describe=SimpleNamespace(remote=lambda: "run"),
+        notes=SimpleNamespace(remote=lambda: "notes"),
+    )
+    assert Cluster(ray, [worker], "CPU", set()).run is results["run"]
+    assert caplog.text.count("ray status") == caplog.text.count("It runs slowly.") == 1
+
+
+def test_workers_get_the_users_hub_token(folder, monkeypatch):
+    ray = MagicMock()
+    ray.nodes.return_value = [{"Alive": True, "Resources": {"CPU": 1}}]
+    monkeypatch.setattr(cluster, "_ray", lambda: ray)
+    monkeypatch.setattr(cluster, "Cluster", MagicMock())
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+    with cluster.cluster("unused", Settings(model=folder), "run", None):
+        arguments = ray.remote()().options().remote.call_args.args
+    monkeypatch.setenv("HF_TOKEN", "the worker's machine has another")
+    Worker(*arguments)
+    assert get_token() == "made-up"

@@ -6,6 +6,7 @@ CALL {
   UNWIND $claims AS row
   MERGE (s:Submission {lg_id: $run + '/submitted/' + row.id})
   ON CREATE SET s.submitted = timestamp()
+  SET s.crashes = CASE WHEN s.state = 'pending' THEN s.crashes END
   SET s += row, s.state = 'pending', s.cause = null
   WITH run, s WHERE NOT EXISTS { (s)<-[:HAS_SUBMISSION]-() }
   CREATE (run)-[:HAS_SUBMISSION]->(s)
