@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Option, Typer
 
 import latentgraph
-from latentgraph.cli.options import Force, Store
+from latentgraph.cli.options import Claim, Force, HidePrior, Params, Store, Width
 from latentgraph.figures.catalogue import LISTED
 
 app = Typer()
@@ -20,7 +20,7 @@ FIGURES = " ".join(f"Of {of}: {', '.join(names)}." for of, names in LISTED.items
 @app.command()
 def export(
     out: Annotated[Path, Option(help=f"The file. Its suffix picks the format: {SUFFIXES}")],
-    claim: Annotated[str | None, Option(help="The claim's text or id.")] = None,
+    claim: Claim = None,
     figure: Annotated[
         str | None, Option(metavar="NAME", help=f"{FIGURES} Default: strip or facts.")
     ] = None,
@@ -33,17 +33,13 @@ def export(
     query: Annotated[
         str | None, Option(metavar="NAME|CYPHER|FILE", help="Export this query's result.")
     ] = None,
-    param: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="A value for the query. Repeatable.")
-    ] = None,
+    param: Params = None,
     result: Annotated[
         str | None, Option(help="Which result of `truth` to draw. Default: the newest.")
     ] = None,
     statements: Annotated[str | None, Option(help="The set that `emergence` shows.")] = None,
-    hide_prior: Annotated[
-        bool, Option("--hide-prior", help="Leave out the facts that the controls give too.")
-    ] = False,
-    width: Annotated[str, Option(help="one or two columns, or a number of inches.")] = "two",
+    hide_prior: HidePrior = False,
+    width: Width = "two",
     theme: Annotated[
         Literal["light", "dark"] | None, Option(help="Default: light; HTML follows its reader.")
     ] = None,

@@ -132,7 +132,7 @@ def _described(hint: Any) -> str:
     def one(kind: Any) -> str:
         origin, parts = get_origin(kind), get_args(kind)
         if origin is Literal:
-            return " or ".join(map(str, parts))
+            return f"one of {', '.join(map(str, parts))}"
         if origin in (Mapping, dict):
             return f"a dict whose values are each ({_described(parts[1])})"
         if origin in (Iterable, Sequence, list):

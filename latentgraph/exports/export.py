@@ -63,7 +63,24 @@ def export(
 ) -> Path:
     """Writes a claim, a query's result or a whole run, or a figure of a report or of `truth`.
 
-    `layers` and `entity` narrow the facts. An HTML page with no `theme` follows its reader's.
+    Args:
+        out: The file. Its suffix picks the format.
+        store: The store's folder or neo4j:// address.
+        run: The run's name. A run's tables and the comparison take several.
+        claim: A claim's text or id.
+        layers: Such as "0-8,16", or a list. Default: all, or a few for the strip.
+        entity, hops: Only the facts within so many steps of this entity.
+        query, params: Export this query's result, as `query` gives it.
+        figure: The figure's name. `latentgraph export --help` lists them.
+        result: Which result of the truth functions to draw. Default: the newest.
+        statements: The set that the figure `emergence` shows.
+        hide_prior: Leave out the facts that the controls give too.
+        width: "one" or "two" columns, or inches.
+        theme: "light" or "dark". Default: light, but an HTML page follows its reader's.
+        force: Replace the file if it exists.
+
+    Returns:
+        The file's path.
     """
     format = Path(out).suffix.lower().removeprefix(".")
     check_format(format, tuple(MEDIA_TYPES), "An export")

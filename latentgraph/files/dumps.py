@@ -208,7 +208,7 @@ def _lines(path: Path, after_row: int = 0, offset: int = 0) -> Iterator[tuple[in
                 yield row, file.tell(), line.removeprefix(BOM_UTF8)
 
 
-def _record(kind: type[Record], line: bytes) -> Record:
+def _record(kind: type, line: bytes) -> Any:
     try:
         return _adapter(kind).validate_json(line, strict=True, extra="forbid")
     except ValidationError as error:

@@ -104,7 +104,8 @@ def read_stored_result(store: Store, name: str) -> StoredResult:
     found = tables.rows(store.read(cypher.text("truth/result"), {"name": name}))
     if not found:
         raise _missing(name)
-    return StoredResult(**found[0] | {"notes": tuple(found[0]["notes"])})
+    notes = tuple(found[0].pop("notes"))
+    return StoredResult(**found[0], notes=notes)
 
 
 def remove_result(store: Store, name: str) -> None:

@@ -155,7 +155,7 @@ def test_only_a_pair_with_both_answers_right_is_told_apart(kept):
         ({"pairs": [PAIR], "prompt": "No slot"}, "must hold {statement}"),
         ({"pairs": [PAIR], "prompt": Path("missing.txt")}, "Cannot read a prompt"),
         ({"pairs": [PAIR], "prompt": "Q=" * 600 + SHORT}, "takes 1024"),
-        ({"pairs": [PAIR], "metric": "odds"}, "probability or logit"),
+        ({"pairs": [PAIR], "metric": "odds"}, "metric must be one of probability, logit"),
     ],
 )
 def test_bad_input_is_explained(arguments, message, kept):
