@@ -29,8 +29,9 @@ def peak_gigabytes(options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to the ingest.")
     parser.add_argument("file", help="a claim file")
+    parser.add_argument("--model", default=SMALL_MODEL)
     args, options = parser.parse_known_args()
-    common = [args.file, f"--model={SMALL_MODEL}", *options]
+    common = [args.file, f"--model={args.model}", *options]
     few, many = (peak_gigabytes([*common, f"--sample={size}"]) for size in SIZES)
     met = many <= GROWTH * few
     print(
