@@ -27,6 +27,7 @@ class ReadingRow:
     focus_forms: tuple[str, ...] = ()  # its plain name, then its short forms and acronyms
     focus_types: tuple[str, ...] = ()
     focus_relations: tuple[str, ...] = ()
+    focus_facts: tuple[str, ...] = ()  # each as `relation:object`, with the object's plain name
     subjects: tuple[str, ...] = ()  # the plain names of all its subjects
 
 
@@ -55,6 +56,7 @@ class FactRow:
     key: str
     atom: str  # the key without the negation
     unary: bool
+    in_claim: bool  # the claim names its subject, or an object that is no property
     extra: tuple[str, ...]
     position: int  # among the reading's distinct facts, from 0
 

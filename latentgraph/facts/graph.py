@@ -1,11 +1,12 @@
 """From what a model wrote for a claim to the rows of that claim's graph."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from latentgraph.core.graph_rows import ClaimGraph, EntityRow, FactRow, Origin, ReadingRow
 from latentgraph.core.names import fact_key, key
-from latentgraph.core.records import Decoded, Fact, Output, Parsed, Run
+from latentgraph.core.records import Control, Decoded, Fact, Output, Parsed, Run
 from latentgraph.facts import forms
 from latentgraph.facts.examples import Topic, foreign_topics, topic_of, topics_in
 from latentgraph.facts.literals import parse
@@ -23,7 +24,7 @@ def claim_graph(run: Run, decoded: Decoded) -> ClaimGraph:
     edges: list[FactRow] = []
     for output, found in zip(outputs, parsed, strict=True):
         seen = [topic for topic in topics if _within_reach(topic.prompts, output.kind)]
-        facts = _facts(output.layer, found.facts)
+        facts = _facts(output.layer, found.facts, entities, decoded.claim.text)
         reading = _reading(output, found, facts, _prose_examples(output, facts, entities, seen))
         if facts:
             focus = entities[_focus(facts)]
@@ -33,6 +34,11 @@ def claim_graph(run: Run, decoded: Decoded) -> ClaimGraph:
         readings.append(reading)
         edges += facts
     return ClaimGraph(decoded, tuple(readings), tuple(entities.values()), tuple(edges))
+
+
+def prior_keys(controls: Iterable[Control]) -> list[str]:
+    """The keys of the facts that the controls give."""
+    return sorted({fact_key(f) for one in controls for f in parse(one.text, one.cut_off).facts})
 
 
 def _entities(facts: list[Fact], claim: str, topics: list[Topic]) -> dict[str, EntityRow]:
@@ -60,14 +66,18 @@ def _entities(facts: list[Fact], claim: str, topics: list[Topic]) -> dict[str, E
     return entities
 
 
-def _facts(layer: int, written: tuple[Fact, ...]) -> list[FactRow]:
+def _facts(
+    layer: int, written: tuple[Fact, ...], entities: dict[str, EntityRow], claim: str
+) -> list[FactRow]:
     distinct: dict[str, Fact] = {}
     for fact in written:
         distinct.setdefault(fact_key(fact), fact)
-    return [
-        FactRow(
-            source=key(fact.subject),
-            target=key(fact.object),
+    rows = []
+    for position, (identity, fact) in enumerate(distinct.items()):
+        subject, object = entities[key(fact.subject)], entities[key(fact.object)]
+        row = FactRow(
+            source=subject.key,
+            target=object.key,
             layer=layer,
             relation=fact.relation,
             negated=fact.negated,
@@ -75,11 +85,12 @@ def _facts(layer: int, written: tuple[Fact, ...]) -> list[FactRow]:
             key=identity,
             atom=fact_key(replace(fact, negated=False)) if fact.negated else identity,
             unary=fact.unary,
+            in_claim=forms.names_the_claim(subject.name, object.name, fact.unary, claim),
             extra=fact.extra,
             position=position,
         )
-        for position, (identity, fact) in enumerate(distinct.items())
-    ]
+        rows.append(row)
+    return rows
 
 
 def _reading(
@@ -148,6 +159,7 @@ def _with_focus(
     own, subjects = forms.forms(focus.name), {entities[fact.source] for fact in facts}
     aliases = {s.key for s in subjects if s.plain in own or focus.plain in forms.forms(s.name)}
     about = [fact for fact in facts if fact.source in aliases and not fact.negated]
+    linked = {f"{f.relation}:{entities[f.target].plain}" for f in about if not f.unary}
     return replace(
         reading,
         focus=focus.name,
@@ -155,5 +167,6 @@ def _with_focus(
         focus_forms=own,
         focus_types=tuple(sorted({entities[f.target].name for f in about if f.unary})),
         focus_relations=tuple(sorted({f.relation for f in about if not f.unary})),
+        focus_facts=tuple(sorted(linked)),
         subjects=tuple(sorted({subject.plain for subject in subjects})),
     )

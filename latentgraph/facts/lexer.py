@@ -8,6 +8,8 @@ T = true     F = false           , comma    : colon     . end of a sentence or l
 import re
 from dataclasses import dataclass, field
 
+from latentgraph.facts.dates import DATE, MONTH_AND_YEAR
+
 MOST_NESTING = 32
 
 KINDS = {
@@ -38,6 +40,8 @@ QUOTED = r"""["“”][^"“”∧\n]{0,300}+["“”]|['‘’](?:[^'‘’∧\
 QUOTED_NAME = re.compile(QUOTED)
 ARGUMENT_PART = re.compile(
     rf"""(?<!\w)(?:{QUOTED})
+      | (?<!\w){DATE}
+      | (?:(?<=,)|(?<=,[ ])){MONTH_AND_YEAR}  # as a first argument, May is somebody's name
       | (?<![\w.])\d{{1,3}}(?:,\d{{3}}(?!\d))++  # 330,000
       | ,[ ]?(?:Jr|Sr|Inc|Ltd|D\.C)\.?(?=[ ]?[,)])  # part of the name before it
       | (?P<sign>[(),\[\]∧])\s*+

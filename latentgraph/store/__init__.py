@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.store.base import Store
+from latentgraph.store.base import FORMAT, Store
 
 Address = str | Path | Store | None
 __all__ = ["Address", "Store", "connect"]
@@ -14,7 +14,7 @@ SERVER = re.compile(r"://|^[^/\\]+:\d+$")
 
 
 def connect(address: Address = None, create: bool = False) -> Store:
-    """Nothing is created unless asked for, and a store of a newer format is refused."""
+    """Nothing is created unless asked for. An older store is updated, and a newer one refused."""
     if isinstance(address, Store):
         return address
     if address is None:
@@ -22,7 +22,10 @@ def connect(address: Address = None, create: bool = False) -> Store:
     store = _engine(address)
     if create and store.format() is None:
         store.create()
-    store.check_format()
+    if store.format() != FORMAT:
+        from latentgraph.store.migration import migrate
+
+        migrate(store)
     return store
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from latentgraph.core.errors import LatentGraphError
 
-FORMAT = 1
+FORMAT = 2
 INDEXED = ("Run", "Claim", "Concept", "Submission")  # the labels that are looked up by lg_id
 READ_ONLY = "Queries can only read. `latentgraph delete` removes a run."
 AGAIN = "and run the same command again; what was stored is kept."
@@ -39,6 +39,7 @@ class Store(ABC):
     """Writers take turns on both engines, so a statement may check what is there and then add."""
 
     address: str  # never holds a password
+    expected_format = FORMAT  # a store of another format takes no write
 
     @abstractmethod
     def read(
@@ -57,6 +58,10 @@ class Store(ABC):
     @abstractmethod
     def create(self) -> None: ...
 
+    @abstractmethod
+    def replace_format(self, old: int, new: int) -> None:
+        """Does nothing unless the format is still `old`."""
+
     def check_dialect(self, cypher: str) -> None:  # noqa: B027
         """Refuses a user's query that this engine would answer otherwise than Neo4j."""
 
@@ -67,7 +72,7 @@ class Store(ABC):
                 f"There is no store at {self.address}. "
                 "Make one with `latentgraph ingest`, or name another with --store."
             )
-        if found != FORMAT:
+        if found != self.expected_format:
             raise LatentGraphError(
                 f"The store at {self.address} has format {found}, and this release reads format "
                 f"{FORMAT}. Upgrade latentgraph; the store was not changed."

@@ -72,6 +72,9 @@ class Neo4jStore(Store):
             self._commit(_run_all, [(constraint, {})])
         self._commit(_run_all, [(queries.text("write/format"), {"format": FORMAT})])
 
+    def replace_format(self, old: int, new: int) -> None:
+        self._commit(_run_all, [(queries.text("migrate/format"), {"old": old, "new": new})])
+
     def read(
         self, cypher: str, params: Params | None = None, limits: Limits = DEFAULT_LIMITS
     ) -> pd.DataFrame:
@@ -91,7 +94,7 @@ class Neo4jStore(Store):
 
     def _write_in_turn(self, transaction: Any, statements: Iterable[Statement]) -> pd.DataFrame:
         found = transaction.run(queries.text("write/turn")).value()
-        if found != [FORMAT]:
+        if found != [self.expected_format]:
             self.check_format()
         return _run_all(transaction, statements)
 

@@ -1,13 +1,14 @@
 """The one write path: claims and controls go into either engine by the same statements."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from typing import Any
 
 from latentgraph import cypher
-from latentgraph.core.graph_rows import ClaimGraph
+from latentgraph.core.graph_rows import ClaimGraph, EntityRow, FactRow, ReadingRow
 from latentgraph.core.records import Control
-from latentgraph.store.base import Store, as_json
+from latentgraph.store.base import Statement, Store, as_json
 from latentgraph.store.runs import batches, claim_ids, gone, present
 
 CLAIMS_PER_WRITE = 25
@@ -25,6 +26,41 @@ def write_claims(store: Store, run_name: str, graphs: Iterable[ClaimGraph]) -> N
     for batch in batches(statements, CLAIMS_PER_WRITE):
         if store.write(*batch).empty:
             raise gone(run_name)
+
+
+def rewrite_claims(
+    store: Store, run_name: str, graphs: Iterable[ClaimGraph], digests: Mapping[str, str]
+) -> None:
+    """Gives stored claims these rows, except where the stored digest shows that they have them."""
+    claims = (_claim_params(run_name, graph) for graph in graphs)
+    changed = (one for one in claims if one["claim"]["digest"] != digests[one["claim"]["id"]])
+    for batch in batches(changed, CLAIMS_PER_WRITE):
+        store.write(*(statement for params in batch for statement in _rewriting(params)))
+
+
+def _rewriting(params: dict[str, Any]) -> list[Statement]:
+    """A property that a row lacks is given as null, which removes the stored one."""
+
+    def whole(kind: type, properties: dict[str, Any]) -> dict[str, Any]:
+        optional = (field.name for field in fields(kind) if field.name not in ("source", "target"))
+        return dict.fromkeys(optional) | properties
+
+    entities = [
+        row | {"properties": whole(EntityRow, row["properties"])} for row in params["entities"]
+    ]
+    facts = [row | {"properties": whole(FactRow, row["properties"])} for row in params["facts"]]
+    readings = [whole(ReadingRow, row) for row in params["readings"]]
+    kept = {
+        "lg_id": params["claim"]["lg_id"],
+        "entities": [row["properties"]["key"] for row in entities],
+        "facts": [[row["properties"]["layer"], row["properties"]["key"]] for row in facts],
+    }
+    rows = {"readings": readings, "entities": entities, "facts": facts}
+    return [
+        (cypher.text("migrate/delete_facts"), kept),
+        (cypher.text("migrate/delete_entities"), kept),
+        (cypher.text("migrate/update_rows"), params | rows),
+    ]
 
 
 def _claim_params(run_name: str, graph: ClaimGraph) -> dict[str, Any]:

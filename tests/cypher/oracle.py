@@ -111,10 +111,17 @@ class Oracle:
             "agrees": None if None in (last, answer) else last == answer,
         }
 
-    def traits(self, layer):
+    def about_focus(self, layer):
         focus = self.focus(layer)
         stated = [fact for fact in self.written[layer] if not fact.negated]
-        about = [fact for fact in stated if _one_name(self.entities[fact.source], focus)]
+        return [fact for fact in stated if _one_name(self.entities[fact.source], focus)]
+
+    def objects(self, layer, relation):
+        about = self.about_focus(layer)
+        return {self.entities[fact.target].plain for fact in about if fact.relation == relation}
+
+    def traits(self, layer):
+        about = self.about_focus(layer)
         return {
             "shared_types": {self.name(fact.target) for fact in about if fact.unary},
             "shared_relations": {fact.relation for fact in about if not fact.unary},
@@ -159,7 +166,11 @@ class Oracle:
             old, new = self.traits(previous), self.traits(layer)
             shared = {column: sorted(old[column] & new[column]) for column in old}
             stays = any(_names(subject, before) for subject in self.subjects(layer))
-            named = not _may_be_misspelt(before.name, after.name) and all(
+            apart = any(
+                self.objects(previous, relation).isdisjoint(self.objects(layer, relation))
+                for relation in shared["shared_relations"]
+            )
+            named = (apart or not _may_be_misspelt(before.name, after.name)) and all(
                 self.is_name(name)
                 and any(map(str.isalpha, name))
                 and name not in shared["shared_types"]

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from latentgraph import LatentGraphError, query
-from latentgraph.analysis.queries import read_params
+from latentgraph.analysis.queries import query_text, read_params
 from latentgraph.core.records import Claim, Decoded, Example, Output, Prompt, Run
 from latentgraph.facts.graph import claim_graph
 from latentgraph.methods.prompts import read_prompts
@@ -155,6 +155,28 @@ def test_a_near_spelling_a_date_or_the_type_itself_is_no_swap(find, before, afte
 
 
 @pytest.mark.parametrize(
+    ("before", "after", "objects", "kind"),
+    [
+        ("Austria", "Australia", ("Vienna", "Canberra"), "swap"),
+        ("Slovakia", "Slovenia", ("Bratislava", "Ljubljana"), "swap"),
+        ("Iran", "Iraq", ("Tehran", "Baghdad"), "swap"),
+        ("Colombia", "Columbia", ("Bogotá", "Bogota"), "shift"),
+    ],
+)
+def test_names_spelt_alike_are_told_apart_by_their_facts(find, before, after, objects, kind):
+    texts = [
+        f"IsCountry({name}) ∧ On({name}, Earth) ∧ CapitalOf({name}, {capital})"
+        for name, capital in zip((before, after), objects, strict=True)
+    ]
+    assert find("swaps", "kind", *texts, claim=f"{before} is a country") == [(kind,)]
+
+
+def test_a_date_with_its_month_is_no_swap(find):
+    texts = "IsDate(July 4, 1776)", "IsDate(May 5, 1821)"
+    assert find("swaps", "kind", *texts, claim="It began on July 4, 1776") == [("shift",)]
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         (BEATLES, [("The Beatles", "facts")]),
@@ -222,6 +244,16 @@ def test_an_end_is_found_in_any_spelling_and_a_missing_one_is_reported(find, nam
     assert not caplog.messages
     assert find(name, "hops", text, start="Spiderwoman") == []
     assert "No fact of the run names 'Spiderwoman'" in caplog.text
+
+
+@pytest.mark.parametrize("named", [True, False], ids=["by name", "as printed"])
+@pytest.mark.parametrize("name", ["paths", "connections"])
+def test_an_article_is_only_a_whole_word(find, name, named):
+    source = name if named else query_text(name)
+    text = "In(Thebes, Egypt) ∧ In(Egypt, Africa) ∧ Of(The Bes, Music) ∧ Of(Music, Art)"
+    for start, relation in {"Thebes": "in", "the Thebes": "in", "Bes": "of", "A BES": "of"}.items():
+        found = find(source, "relations", text, start=start)
+        assert {one for (relations,) in found for one in relations} == {relation}
 
 
 def test_a_layer_from_the_command_line_is_a_number(find):

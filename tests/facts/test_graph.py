@@ -43,6 +43,37 @@ def test_a_name_that_is_ever_a_subject_is_no_property():
     assert [entity.name for entity in graph.entities if entity.property] == ["Rich"]
 
 
+def test_a_fact_names_the_claim_by_an_entity_and_not_by_a_property():
+    text = "IsPoet(Ada) ∧ Met(Tom, Ada) ∧ IsPoet(Tom) ∧ Met(Tom, Sue)"
+    facts = graph_of(text, claim="Ada is a poet").facts
+    assert [fact.in_claim for fact in facts] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("Ada", "July 4, 1776"),
+        ("Ada", "july 4th,1776", "Boston"),
+        ("Ada", "Thursday, 4th of July, 1776"),
+        ("Ada", "Sept. 3, 742"),
+        ("Ada", "March 15, 44 BC"),
+        ("Ada", "July, 1776"),
+        ("Ada", "July 4, 1776 to May 5, 1821"),
+        ("July 4, 1776", "Boston"),
+        ("May", "1956"),
+        ("Theresa May", "1956"),
+        ("Ada", "Brian May", "1970"),
+        ("Apollo 11", "1969"),
+        ("Ada", "May 4", "330,000"),
+        ("Ada", "May 4", "12"),
+    ],
+    ids=str,
+)
+def test_a_date_is_one_argument(arguments):
+    graph = graph_of(f"On({', '.join(arguments)})")
+    assert (*(entity.name for entity in graph.entities), *graph.facts[0].extra) == arguments
+
+
 def test_the_probability_is_that_of_the_label_written():
     graph = graph_of('{"label": true}', '{"label": false}', "Perhaps.", p_true=0.25)
     assert [reading.probability for reading in graph.readings] == [0.25, 0.75, None]
@@ -71,6 +102,21 @@ def test_the_order_of_outputs_changes_nothing():
         ("Henry I of England", "England is wet", False),
         ("Republic of India", "The Republic of Chad is dry", False),
         ("Queen Anne", "Queen Mary was crowned", False),
+        ("Athena Academy", "Aristotle taught at the Academy", False),
+        ("Academy", "Aristotle taught at the Academy", True),
+        ("University of Oxford", "University is hard", False),
+        ("Shirley Temple", "The Temple was burnt", False),
+        ("Shirley Temple", "Temple was an actress", True),
+        ("Nile River", "Cairo is on the Nile", True),
+        ("New York Yankees", "He left the Yankees", True),
+        ("United States of America", "He left the United States", True),
+        ("South Africa", "Thebes lies in Africa", False),
+        ("New Mexico", "Mexico is dry", False),
+        ("Kanye West", "West is a rapper", True),
+        ("Thebes", "He carved the Bes", False),
+        ("ABC", "It aired on A.B.C. once", True),
+        ("July 4, 1776", "It began on July 4, 1776.", True),
+        ("July 4, 1776", "He died on July 4, 1826.", False),
     ],
 )
 def test_in_claim(name, claim, expected):

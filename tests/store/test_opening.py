@@ -73,22 +73,22 @@ def test_a_folder_may_have_any_name(tmp_path):
 
 
 def test_a_newer_folder_is_refused_untouched(embedded):
-    (embedded.graph / "latentgraph-format").write_text("2\n")
+    (embedded.graph / "latentgraph-format").write_text("3\n")
     before = contents(embedded.folder)
-    with pytest.raises(LatentGraphError, match=r"format 2.*Upgrade"):
+    with pytest.raises(LatentGraphError, match=r"format 3.*Upgrade"):
         connect(embedded.address, create=True)
-    with pytest.raises(LatentGraphError, match="format 2"):
+    with pytest.raises(LatentGraphError, match="format 3"):
         generate(embedded, claims=1)
     assert contents(embedded.folder) == before
 
 
 def test_a_newer_server_is_refused_untouched(neo4j, server):
-    server.run("MATCH (n:LatentGraph) SET n.format = 2")
-    with pytest.raises(LatentGraphError, match=r"format 2.*Upgrade"):
+    server.run("MATCH (n:LatentGraph) SET n.format = 3")
+    with pytest.raises(LatentGraphError, match=r"format 3.*Upgrade"):
         connect(neo4j.address, create=True)
-    with pytest.raises(LatentGraphError, match="format 2"):
+    with pytest.raises(LatentGraphError, match="format 3"):
         generate(neo4j, claims=1)
-    assert server.run("MATCH (n) RETURN n.format AS format") == [{"format": 2}]
+    assert server.run("MATCH (n) RETURN n.format AS format") == [{"format": 3}]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections import Counter
 
 from latentgraph.analysis.measures.claim_graphs import Edge, Pool, Values
 from latentgraph.analysis.measures.identification import reading_terms
-from latentgraph.analysis.measures.terms import edge_terms, terms
+from latentgraph.analysis.measures.terms import is_echo, terms
 
 KINDS = ("echo", "prior", "new", "unrelated")  # each fact is of the first kind that fits
 
@@ -52,12 +52,11 @@ def _share(pool: Pool, kind: str) -> Values:
 
 
 def _kinds(pool: Pool) -> list[Counter[str]]:
-    return [Counter(_kind(fact, terms(r.claim.text)) for fact in r.facts) for r in pool.readings]
+    return [Counter(_kind(fact, r.claim.text) for fact in r.facts) for r in pool.readings]
 
 
-def _kind(edge: Edge, claim: frozenset[str]) -> str:
-    said = edge_terms(edge)
-    if said and said <= claim:
+def _kind(edge: Edge, claim: str) -> str:
+    if is_echo(edge, claim):
         return "echo"
     if edge.prior:
         return "prior"

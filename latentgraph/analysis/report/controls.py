@@ -9,7 +9,7 @@ from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.measures.claim_graphs import Edge, Graph, Pool, Reading
 from latentgraph.core.names import fact_key
 from latentgraph.core.records import Control, Fact
-from latentgraph.facts.forms import in_claim
+from latentgraph.facts.forms import names_the_claim
 from latentgraph.facts.literals import parse
 
 CONTROL_MEASURES = ["readable", "related", "identification", "identification_new", "chance"]
@@ -44,7 +44,7 @@ def prior_table(controls: list[Control]) -> pd.DataFrame:
 
 def _graph(control: Control, claim: str) -> Graph:
     def edge(fact: Fact) -> Edge:
-        named = in_claim(fact.subject, claim) or (in_claim(fact.object, claim) and not fact.unary)
+        named = names_the_claim(fact.subject, fact.object, fact.unary, claim)
         return Edge(fact.subject, fact.relation, fact.object, fact.negated, fact.extra, named)
 
     return [edge(fact) for fact in _facts(control).values()]

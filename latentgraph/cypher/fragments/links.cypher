@@ -1,9 +1,12 @@
 WITH c, {{answer_layers}} AS answer,
-     [name IN [$start, $end] | toLower(replace(toString(name), ' ', ''))] AS asked
-// The keys of the entities asked for, whatever their case, spacing or article.
-WITH c, answer, [name IN asked |
-       [(c)-[:MENTIONS]->(e:Entity)
-        WHERE name IN [e.key, 'the' + e.key, toLower(replace(e.name, ' ', ''))] | e.key]] AS named
+     [name IN [$start, $end] | toLower(trim(toString(name)))] AS asked
+// `named` has the keys of the entities asked for, whatever their case, spacing or article. An
+// article is a word of its own: Thebes is not the Bes.
+WITH c, answer, [name IN asked | {name: name, key: replace(
+       CASE WHEN name =~ '(the|an?) .+' THEN substring(name, size(split(name, ' ')[0]))
+            ELSE name END, ' ', '')}] AS asked
+WITH c, answer, [one IN asked | [(c)-[:MENTIONS]->(e:Entity)
+       WHERE e.key = one.key OR toLower(e.name) = one.name | e.key]] AS named
 WHERE ($start IS NULL OR size(named[0]) > 0) AND ($end IS NULL OR size(named[1]) > 0)
 // The same fact in many layers is one link, usable in both directions. Walking the edges
 // themselves would try every combination of their layers. A property can only be an end asked for.

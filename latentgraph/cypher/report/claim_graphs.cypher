@@ -5,5 +5,5 @@ RETURN c.id AS id, c.text AS text,
        [(c)-[:HAS_READING]->(r) | [r.layer, r.kind, r.label, r.p_true]] AS readings,
        [(c)-[:MENTIONS]->(s)-[f:FACT]->(o) |
         [f.layer, s.name, f.relation, o.name, f.negated, f.extra,
-         s.in_claim OR (o.in_claim AND NOT f.unary), coalesce(f.prior, false)]] AS facts,
+         f.in_claim, coalesce(f.prior, false)]] AS facts,
        [(c)-[:HAS_ATTENTION]->(a) | [a.prompt, a.layer, a.parts, a.shares]] AS attention

@@ -6,8 +6,4 @@ WHERE part.lg_id STARTS WITH c.lg_id + '/'
 OPTIONAL MATCH (part)-[:REFERS_TO]->(concept:Concept)
 WHERE concept.lg_id IS NOT NULL
 WITH collect(DISTINCT part) + collect(DISTINCT c) AS doomed, collect(DISTINCT concept) AS concepts
-FOREACH (n IN doomed | DETACH DELETE n)
-WITH concepts
-UNWIND concepts AS concept
-WITH concept WHERE NOT EXISTS { (concept)--() }
-DELETE concept
+{{delete_doomed}}

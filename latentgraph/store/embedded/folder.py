@@ -79,6 +79,11 @@ class EmbeddedStore(Store):
             write_file(unfinished / FORMAT_FILE, f"{FORMAT}\n".encode())
             unfinished.rename(self.graph)
 
+    def replace_format(self, old: int, new: int) -> None:
+        with self._turn(DEFAULT_LIMITS):
+            if self.format() == old:
+                write_file(self.graph / FORMAT_FILE, f"{new}\n".encode(), force=True)
+
     def _check_free(self) -> None:
         if not self.folder.exists():
             return
@@ -122,6 +127,7 @@ class EmbeddedStore(Store):
     def _opened(self, limits: Limits) -> Iterator[Any]:
         self.check_format()
         with self._turn(limits) as factory, factory(str(self.graph)).open() as database:
+            self.check_format()  # a migration may have ended while this waited for its turn
             timeout = arcade.java("com.arcadedb.GlobalConfiguration").COMMAND_TIMEOUT
             database.getConfiguration().setValue(timeout, max(1, round(limits.seconds * 1000)))
             yield database

@@ -15,6 +15,6 @@ WITH c, answer, s, o, key, first, layers
 WHERE size(layers) >= $min_layers AND NOT answer.layer IN layers
 RETURN c.text AS claim, c.id AS claim_id, last(layers) AS layer, s.name AS subject,
        first.relation AS relation, o.name AS object, first.negated AS negated,
-       first.extra AS extra, layers, s.in_claim OR (o.in_claim AND NOT first.unary) AS in_claim,
+       first.extra AS extra, layers, first.in_claim AS in_claim,
        answer.status AS answer_status
 ORDER BY claim, size(layers) DESC, key

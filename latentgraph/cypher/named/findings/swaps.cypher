@@ -37,7 +37,7 @@ WITH c, a, b, shared_types, shared_relations,
   any(subject IN b.subjects WHERE subject IN a.focus_forms) AS old_focus_stays,
   // These name nothing: a date, the very type that the two share, a word without the number that
   // follows it in the claim (July of July 28), and a common noun of the claim.
-  any(name IN pair WHERE name =~ '\\P{L}*' OR name IN shared_types
+  any(name IN pair WHERE name =~ '\\P{L}*|.*, ?[0-9]{3,4}' OR name IN shared_types
       OR any(rest IN split(c.text, name + ' ')[1..] WHERE rest =~ '[0-9].*')
       OR (c.text <> toLower(c.text) AND toLower(name) <> toUpper(name)
           AND toLower(name) IN split(replace(replace(c.text, '.', ''), ',', ''), ' '))
@@ -46,6 +46,10 @@ WITH c, a, b, shared_types, shared_relations,
   size(old) = size(new) AND left(a.focus, 3) = left(b.focus, 3)
     AND all(i IN range(0, size(old) - 1) WHERE old[i] = new[i]
             OR (left(old[i], 2) = left(new[i], 2) AND old[i] <> toUpper(old[i]))) AS spelt_alike,
+  // They are two if a relation leads from each to other things: Austria's capital, Australia's.
+  any(relation IN shared_relations WHERE
+      none(fact IN a.focus_facts WHERE fact STARTS WITH relation + ':' AND fact IN b.focus_facts)
+  ) AS told_apart,
   'claim' IN [a.focus_origin, b.focus_origin] AS one_is_in_claim,
   // Small models move between entities that the claim does not name, and garble their names. So two
   // of those must each be a focus more than once, and share more than a type: a word will do.
@@ -53,7 +57,7 @@ WITH c, a, b, shared_types, shared_relations,
   size(shared_types) + roles > 1
     OR any(word IN old WHERE word IN new AND word =~ '(?!The$)\\p{Lu}\\p{L}{2,}') AS share_more
 WITH c, a, b, shared_types, shared_relations,
-     look_alike AND NOT (old_focus_stays OR one_is_no_name OR spelt_alike)
+     look_alike AND NOT (old_focus_stays OR one_is_no_name OR (spelt_alike AND NOT told_apart))
        AND (one_is_in_claim OR (both_recur AND share_more)) AS replaced
 RETURN c.text AS claim, c.id AS claim_id, b.layer AS layer, a.layer AS previous,
        a.focus AS before, b.focus AS after,
