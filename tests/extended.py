@@ -1,0 +1,84 @@
+"""Checks of the toys in docs/extending.md. test_extending.py runs them on the extended package."""
+
+import json
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from latentgraph.facts.graph import claim_graph
+from latentgraph.store import connect
+from latentgraph.store.runs import start_run
+from latentgraph.store.writes import write_claims
+from tests.analysis.runs import PROSE, decoded, said, write
+from tests.dashboard.test_pages import cypher, markup, visit, words  # noqa: F401
+from tests.generated import generated_run
+
+ADA = decoded("Ada wrote.", [said("IsPoet(Ada)", "¬IsBaker(Ada)"), said("¬IsKing(Ada)"), PROSE])
+BOB = decoded("Bob baked.", [said("IsBaker(Bob)")] * 2 + [PROSE])
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    store = connect(tmp_path_factory.mktemp("store"), create=True)
+    write(store, [ADA, BOB], "hand")
+    plain = replace(generated_run("plain"), method="tokens")
+    start_run(store, plain)
+    write_claims(store, "plain", [claim_graph(plain, BOB)])
+    return store
+
+
+@pytest.fixture
+def export(cli, store, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+    def run(figure, format, *more, run="hand"):
+        out = tmp_path / f"{run}-{figure}.{format}"
+        ran = cli("export", "--figure", figure, "--out", out, "--store", store, "--run", run, *more)
+        return out if ran.code == 0 else ran.stderr
+
+    return run
+
+
+def test_help(cli):
+    assert "Facts that are negated" in cli("report", "--help").stdout
+    assert all(name in cli("export", "--help").stdout for name in ("denials", "sizes", "relations"))
+
+
+def test_the_report_and_its_page(cli, store, tmp_path):
+    command = ["report", "--store", store, "--run", "hand", "--no-keep"]
+    assert "denials" in cli(*command).stdout
+    rows = json.loads(cli(*command, "--format", "json", "--out", tmp_path).stdout)
+    assert [row["denials"] for row in rows] == [0.25, 0.5, None]
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Facts that are negated" in page and 'alt="Denials by layer"' in page
+    assert (tmp_path / "figures/denials.pdf").exists()
+
+
+def test_exports(export):
+    assert export("denials", "pdf").read_bytes().startswith(b"%PDF")
+    assert pd.read_csv(export("denials", "csv"))["denials"].tolist()[:2] == [0.25, 0.5]
+    assert "needs a negated fact" in export("denials", "pdf", run="plain")
+    assert pd.read_csv(export("sizes", "csv", "--claim", ADA.claim.id))["size"].tolist() == [
+        2,
+        1,
+        0,
+    ]
+    assert "paper's method" in export("sizes", "csv", "--claim", BOB.claim.id, run="plain")
+    assert pd.read_csv(export("relations", "csv", "--query", "facts"))["count"].tolist() == [5]
+
+
+def test_the_dashboard(visit, store):  # noqa: F811
+    app = visit(store, page="run", run="hand")
+    assert "Denials 38%" in words(app) and 'title="Facts that are negated"' in markup(app)
+    app.session_state["section"] = "Faithfulness"
+    assert 'alt="Denials by layer"' in markup(app.run())
+
+    assert "Sizes" not in [tab.label for tab in visit(store, run="plain").tabs]
+    app = visit(store, run="hand")
+    app.session_state["figure"] = "Sizes"
+    assert "The number of facts in each layer" in words(app.run())
+
+    app = cypher(visit, store, query="facts")
+    app.session_state["result-as"] = "Relations"
+    assert "How many rows have each relation" in words(app.run())
