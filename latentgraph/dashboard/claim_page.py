@@ -62,7 +62,7 @@ def first_layer(shown: View) -> int | None:
 
 def _heading(scanner: Scanner, shown: View) -> None:
     title(shown)
-    left, right = exhibits.beside()
+    left, right = exhibits.wide_and_narrow()
     with left:
         verdicts(scanner, shown)
     with right:

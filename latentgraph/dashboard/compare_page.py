@@ -76,7 +76,7 @@ def _claim(scanner: Scanner, other: Scanner, shared: set[str]) -> None:
 
 
 def _graph(scanner: Scanner, shown: View, side: str, start: int | None) -> None:
-    left, right = exhibits.beside()
+    left, right = exhibits.wide_and_narrow()
     with left:
         claim_page.verdicts(scanner, shown, named=True)
     with right:

@@ -35,7 +35,7 @@ def _findings(scanner: Scanner, name: str) -> None:
         with st.container(width="content"):
             exhibits.export(name, make, ("csv", "json"), "Export all")
     with explained(), st.spinner("Reading the run"):
-        exhibits.scanned(
+        exhibits.paged_list(
             f"{name}-{hash((scanner.run, text, scanner.hide_prior))}",
             exhibits.ROWS,
             partial(scanner.findings, name, text),

@@ -64,8 +64,12 @@ def _faithfulness(found: Report) -> None:
 
 
 def _verdicts(found: Report) -> None:
-    _section(found, "Verdicts")
-    _table(found, "metrics", "Intervals", "95% intervals from resampling claims.")
+    _listed_tables(found, "Verdicts")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _pictures(found, "Verdicts", alone=exhibits.HALF)
+    with right:
+        _table(found, "metrics", "Intervals", "95% intervals from resampling claims.")
 
 
 def _claims(found: Report) -> None:
@@ -84,20 +88,25 @@ def _claim_rows(found: Report) -> None:
 
 
 def _section(found: Report, section: str) -> None:
-    """The section's listed pictures two abreast, with an odd one at full width; then its tables."""
-    about, claims = about_reports(found), found.claims.dropna(subset=["x", "y"])
-    own = [shown for shown in shown_for([found]) if shown[1].section == section]
-    pictures = [name for name, exhibit, _ in own if exhibit.picture]
-    for first in range(0, len(pictures), 2):
-        pair = pictures[first : first + 2]
-        width = exhibits.HALF if len(pair) == 2 else exhibits.FULL
+    _pictures(found, section)
+    _listed_tables(found, section)
+
+
+def _pictures(found: Report, section: str, alone: float = exhibits.FULL) -> None:
+    """Two abreast. `alone` is the width of an odd one."""
+    names = [n for n, one, _ in shown_for([found]) if one.picture and one.section == section]
+    for pair in (names[first : first + 2] for first in range(0, len(names), 2)):
         for name, column in zip(pair, st.columns(len(pair), gap="medium"), strict=True):
+            points = found.claims.dropna(subset=["x", "y"]) if name == "claim_map" else None
+            width = exhibits.HALF if len(pair) == 2 else alone
             with column:
-                points = claims if name == "claim_map" else None
-                exhibits.listed(name, found, about, width, points=points)
-    for name, exhibit, subject in own:
-        if not exhibit.picture and exhibit.applies(subject):
-            exhibits.listed(name, subject, about)
+                exhibits.listed(name, found, about_reports(found), width, points=points)
+
+
+def _listed_tables(found: Report, section: str) -> None:
+    for name, exhibit, subject in shown_for([found]):
+        if not exhibit.picture and exhibit.section == section and exhibit.applies(subject):
+            exhibits.listed(name, subject, about_reports(found))
 
 
 def _table(found: Report, name: str, title: str, caption: str = "") -> None:

@@ -8,7 +8,7 @@ from playwright.sync_api import Error, sync_playwright
 from latentgraph import export
 from latentgraph.figures.view import ends
 from latentgraph.figures.web.interactive import interactive
-from latentgraph.figures.web.node_positions import places
+from latentgraph.figures.web.node_positions import node_positions
 from tests.conftest import missing
 from tests.figures import cases as c
 from tests.figures.test_pictures import tangle
@@ -128,5 +128,5 @@ def test_a_notebook_shows_a_view_in_a_frame_that_talks_to_its_parent(visit, ada)
 def test_nodes_shown_together_never_share_a_place(seed):
     one = tangle(seed)
     frames = [list(change) for change in one.changes(one.frames)]
-    at = places(frames)
+    at = node_positions(frames)
     assert all(dist(at[a], at[b]) > 150 for f in frames for a, b in combinations(ends(f), 2))

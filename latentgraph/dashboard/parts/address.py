@@ -13,7 +13,7 @@ def link(page: str | None = None, **changes: object) -> str:
     parts = st.query_params.to_dict()
     if page is not None:
         parts = {"page": page} | {name: parts[name] for name in CARRIED if name in parts}
-    parts.pop("layer", None)  # the browser knows it better: the slider moves without the server
+    parts.pop("layer", None)  # the browser adds it, since the slider moves without the server
     given = {name: value for name, value in (parts | changes).items() if value is not None}
     return "?" + urlencode(given)
 
@@ -25,7 +25,7 @@ def chosen(name: str, options: Sequence[str]) -> str:
 
 
 def settle(**parts: str) -> None:
-    """Writes down what was chosen by default."""
+    """Puts choices that were made by default into the address, so that it can be shared."""
     if changed := {k: value for k, value in parts.items() if st.query_params.get(k) != value}:
         st.query_params.update(changed)
 
@@ -35,8 +35,8 @@ def select(
 ) -> str:
     """A select box for one part of the address.
 
-    What the address names is given back even if it is no option. The caller then fails to find it
-    and says so, where a default would pass for the view that was shared.
+    A value in the address is returned even if it is no option, so that the caller reports it as
+    missing. Falling back to a default would show the wrong view for a shared link.
     """
 
     def changed() -> None:

@@ -63,14 +63,14 @@ def tabs(key: str, sections: Mapping[str, Callable[[], None]]) -> None:
 
 
 def heading(title: str, caption: str, name: str, make: Export, formats: Sequence[str]) -> None:
-    left, right = beside()
+    left, right = wide_and_narrow()
     with left:
         show("parts.heading", title, caption)
     with right:
         export(name, make, formats)
 
 
-def beside() -> tuple[Any, Any]:
+def wide_and_narrow() -> tuple[Any, Any]:
     row = st.container(horizontal=True, wrap=False)
     return row.container(), row.container(width="content")
 
@@ -131,7 +131,7 @@ def table(
 
 
 def table_formats(data: pd.DataFrame) -> list[str]:
-    """A button that fails cannot say why, so a table that LaTeX cannot hold gets none for it."""
+    """No LaTeX for a table too long for it, since a download button cannot show an error."""
     return [format for format in TABLE_FORMATS if format != "tex" or latex.fits(data)]
 
 
@@ -150,7 +150,9 @@ def _rows(data: pd.DataFrame, key: str, link: str | None) -> None:
     _pager(key, len(data), ROWS, f"Rows {first + 1:,}–{first + len(shown):,} of {len(data):,}")
 
 
-def scanned(key: str, size: int, scan: Callable[[int], Scan], list_: Callable[..., None]) -> None:
+def paged_list(
+    key: str, size: int, scan: Callable[[int], Scan], list_: Callable[..., None]
+) -> None:
     """A page of a list whose end may not be known yet.
 
     `list_` gets the page's rows, the number of rows before them, and the scan.

@@ -43,7 +43,7 @@ def finder(scanner: Scanner, current: str | None) -> None:
         )
     right, findings = VERDICTS.get(verdict or ""), [HAVING[name] for name in having]
     with explained():
-        exhibits.scanned(
+        exhibits.paged_list(
             f"claims-{hash((scanner.run, scanner.also_in, text, verdict, *having))}",
             LISTED,
             partial(scanner.search, text, right=right, having=findings),

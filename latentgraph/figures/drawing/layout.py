@@ -27,9 +27,7 @@ Span = tuple[float, float]
 
 
 @dataclass
-class Spot:
-    """A node's box."""
-
+class NodeBox:
     name: Paragraph
     subject: bool
     x: float = 0
@@ -53,22 +51,22 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Port:
+class RelationLabel:
     """A relation's place: beside its object, or above it. `offset` is from the object's top."""
 
     label: Paragraph
     offset: float
     beside: bool
 
-    def middle(self, target: Spot) -> float:
+    def middle(self, target: NodeBox) -> float:
         return target.y + self.offset + self.label.height / 2
 
 
 @dataclass
 class Layout:
     gutter: float
-    spots: dict[Node, Spot] = field(default_factory=dict)
-    ports: list[dict[Edge, Port]] = field(default_factory=list)  # for each panel
+    spots: dict[Node, NodeBox] = field(default_factory=dict)
+    ports: list[dict[Edge, RelationLabel]] = field(default_factory=list)  # for each panel
     lanes: list[dict[Node, int]] = field(default_factory=list)  # 0 is under the subject
     extents: list[dict[Node, Span]] = field(default_factory=list)  # from each node's top
 
@@ -83,13 +81,13 @@ class Layout:
 
 
 def drawn_target(edge: Edge) -> Node:
-    """A property joins nothing, so each subject gets a copy of its own."""
+    """A property links no entities, so it is drawn once for each subject that has it."""
     key = f"{edge.target.key} {edge.source.key}" if edge.unary else edge.target.key
     return replace(edge.target, key=key, property=bool(edge.unary))
 
 
 def lay_out(panels: Sequence[Sequence[Edge]], width: float) -> Layout:
-    """The lanes that the lines need are known only after a first try, which leaves them no room."""
+    """A first try shows how many lanes the lines need, so that a second can make room for them."""
     layout = _lay_out(panels, width, gutter=0)
     lanes = max((lane for panel in layout.lanes for lane in panel.values()), default=0)
     return _lay_out(panels, width, min(lanes * LANE, width / 7)) if lanes else layout
@@ -105,9 +103,9 @@ def _lay_out(panels: Sequence[Sequence[Edge]], width: float, gutter: float) -> L
     room = width - gutter
     for subject, objects in groups.items():
         name = wrap(subject.name, room - 2 * PAD_X - ARROW, _font(subject))
-        layout.spots[subject] = Spot(name, subject=True, x=gutter)
+        layout.spots[subject] = NodeBox(name, subject=True, x=gutter)
         for node in objects:
-            spot = layout.spots[node] = Spot(_object_name(node, relations[node], room), False)
+            spot = layout.spots[node] = NodeBox(_object_name(node, relations[node], room), False)
             spot.x = width - spot.width
     for panel in panels:
         _add_ports(layout, panel, width)
@@ -165,7 +163,7 @@ def _fitted(relation: str, room: float) -> Paragraph | None:
 
 
 def _add_ports(layout: Layout, panel: Sequence[Edge], width: float) -> None:
-    ports: dict[Edge, Port] = {}
+    ports: dict[Edge, RelationLabel] = {}
     extents = {edge.source: (0.0, layout.spots[edge.source].height) for edge in panel}
     entered: set[Node] = set()
     for edge in panel:
@@ -174,10 +172,10 @@ def _add_ports(layout: Layout, panel: Sequence[Edge], width: float) -> None:
         top, bottom = extents.get(node, (0.0, spot.height))
         free = not spot.subject and node not in entered
         if label := _fitted(edge.label, spot.x - left - ARROW) if free else None:
-            port = Port(label, (spot.height - label.height) / 2, beside=True)
+            port = RelationLabel(label, (spot.height - label.height) / 2, beside=True)
         else:
             label = wrap(edge.label, width - left - 2 * HOOK, RELATION)
-            port = Port(label, min(top - 1, -HOOK / 2) - label.height, beside=False)
+            port = RelationLabel(label, min(top - 1, -HOOK / 2) - label.height, beside=False)
         entered.add(node)
         ports[edge] = port
         extents[node] = min(top, port.offset), max(bottom, port.offset + label.height)
@@ -205,7 +203,7 @@ def _stack(layout: Layout, groups: dict[Node, list[Node]]) -> None:
 def _take(
     taken: dict[int, list[Span]], needs: dict[int, list[Span]], floor: float, gap: float
 ) -> float:
-    """Takes the needed spans of each panel, all moved down by the least that leaves them free."""
+    """Reserves each panel's spans, all moved down by the least distance that avoids an overlap."""
     shift = floor - min(top for spans in needs.values() for top, _ in spans)
     blocked = [
         (start - bottom - gap, end - top + gap)
@@ -221,7 +219,7 @@ def _take(
     return shift
 
 
-def _lanes(layout: Layout, ports: dict[Edge, Port]) -> dict[Node, int]:
+def _lanes(layout: Layout, ports: dict[Edge, RelationLabel]) -> dict[Node, int]:
     """A line drops straight from its subject, unless another subject or line is in its way."""
     heights: dict[Node, list[float]] = defaultdict(list)
     for edge, port in ports.items():

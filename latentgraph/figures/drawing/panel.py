@@ -11,8 +11,8 @@ from latentgraph.figures.drawing.layout import (
     INDENT,
     PAD_Y,
     Layout,
-    Port,
-    Spot,
+    NodeBox,
+    RelationLabel,
     drawn_target,
 )
 from latentgraph.figures.drawing.scene import Box, Line, Pen, Point, Scene
@@ -24,7 +24,7 @@ CLEARANCE = 1.3  # between a relation and its line
 
 
 def blend(colour: str, other: str, share: float) -> str:
-    """`share` of the first colour."""
+    """A mix of two colours, of which `share` is the first."""
     pairs = zip(to_rgb(colour), to_rgb(other), strict=True)
     red, green, blue = (share * a + (1 - share) * b for a, b in pairs)
     return to_hex((red, green, blue))
@@ -108,13 +108,13 @@ def draw_panel(
         scene.write(spot.name, spot.x + spot.width / 2, spot.y + PAD_Y, colour, "center")
 
 
-def _leaving(source: Spot, lane: float, y: float) -> list[Point]:
+def _leaving(source: NodeBox, lane: float, y: float) -> list[Point]:
     if lane < source.x:
         return [(source.x, source.middle), (lane, source.middle), (lane, y)]
     return [(lane, source.y if y < source.y else source.y + source.height), (lane, y)]
 
 
-def _entering(target: Spot, port: Port, hook: float) -> list[Point]:
+def _entering(target: NodeBox, port: RelationLabel, hook: float) -> list[Point]:
     """From the left, else from above or, where the relation reaches past it, from the right."""
     y = port.middle(target)
     if port.beside:

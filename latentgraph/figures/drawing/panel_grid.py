@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 NARROWEST, WIDEST = 86.0, 170.0  # a panel, in points
 MARGIN, SPACE, INSET, HEADER = 0.6, 3.6, 3.6, 13.0
-PAGE, TALLEST = 9.2 * 72, 200 * 72  # what leaves room for a caption, and what PDF readers open
+PAGE, TALLEST = 9.2 * 72, 200 * 72  # heights: a page less its caption; PDF readers' limit
 NOTE = Font(italic=True)
 CUT_OFF = "†"
 
@@ -30,7 +30,7 @@ class Panel:
     note: str
 
 
-Row = tuple[Layout, dict[int, Panel]]  # the panels by their numbers in the layout
+PanelRow = tuple[Layout, dict[int, Panel]]  # the panels by their numbers in the layout
 
 
 def most_columns(width: Width) -> int:
@@ -43,7 +43,7 @@ def panel_grid(view: View, panels: list[Panel], remark: str, width: Width, theme
     room = inches(width) * 72 - 2 * MARGIN
     outer = min((room + SPACE) / columns - SPACE, WIDEST * (1.5 if columns == 1 else 1))
 
-    def drawn(rows: list[Row], page: str = "") -> Scene:
+    def drawn(rows: list[PanelRow], page: str = "") -> Scene:
         scene = Scene(inches(width) * 72, theme)
         _heading(scene, view, remark, page)
         for row in rows:
@@ -68,8 +68,8 @@ def panel_grid(view: View, panels: list[Panel], remark: str, width: Width, theme
     return scene
 
 
-def _rows(panels: list[Panel], together: int, columns: int, outer: float) -> list[Row]:
-    rows: list[Row] = []
+def _rows(panels: list[Panel], together: int, columns: int, outer: float) -> list[PanelRow]:
+    rows: list[PanelRow] = []
     for group in _split(panels, together):
         layout = lay_out([list(panel.edges) for panel in group], outer - 2 * INSET)
         rows += [(layout, dict(row)) for row in _split(list(enumerate(group)), columns)]

@@ -70,7 +70,7 @@ def inches(width: Width) -> float:
 
 
 class Drawing(Figure):
-    """A figure that keeps its style when it is saved or shown, as ticks are only made then."""
+    """A figure that applies its style again when saved or shown, which is when ticks are made."""
 
     theme = THEMES["light"]
 

@@ -17,7 +17,7 @@ from latentgraph.figures.drawing.marks import marked_claim
 from latentgraph.figures.drawing.panel import ORDER, node_look, pen
 from latentgraph.figures.drawing.style import THEMES, Theme, theme_named
 from latentgraph.figures.view import Edge, Frame, Node, State, View, ends, node_states, spans_text
-from latentgraph.figures.web.node_positions import places
+from latentgraph.figures.web.node_positions import node_positions
 
 VIS = Path(pyvis.__file__).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
 MOST_FACTS = 1500  # distinct ones
@@ -97,7 +97,7 @@ def _network(
         )
     network = Network(directed=True)
     nodes = {node: number for number, node in enumerate(ends(layers))}
-    at = places([list(change) for change in changes])
+    at = node_positions([list(change) for change in changes])
     for node, number in nodes.items():
         tip = node.name if view.claim else f"{node.name}\n{node.claim_text or node.claim}"
         x, y = at[node]

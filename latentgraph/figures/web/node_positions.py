@@ -20,8 +20,8 @@ LINE_CLEARANCE, LABEL_WIDTH, LABEL_HEIGHT = 0.3, 0.35, 0.28  # in cells
 LOOP = -1j  # a fact about a node and itself counts as a short line upwards
 
 
-def places(frames: Sequence[Sequence[Edge]]) -> dict[Node, tuple[float, float]]:
-    """Cells are complex numbers, and frames are the bits of a mask."""
+def node_positions(frames: Sequence[Sequence[Edge]]) -> dict[Node, tuple[float, float]]:
+    """Each node's x and y. Inside, a cell is a complex number and a set of frames is a bit mask."""
     shown: dict[Node, int] = defaultdict(int)
     linked: dict[Node, dict[Node, int]] = defaultdict(lambda: defaultdict(int))
     bundled = set()
