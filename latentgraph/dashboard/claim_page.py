@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from latentgraph.analysis.paging import Scanner
 from latentgraph.dashboard.parts import address, browser, exhibits
-from latentgraph.dashboard.parts.finder import finder
+from latentgraph.dashboard.parts.claim_search import finder
 from latentgraph.dashboard.parts.markup import explained, show
 from latentgraph.exports.export import export_bytes
 from latentgraph.exports.render import TABLE_FORMATS

@@ -12,7 +12,7 @@ from latentgraph.analysis.report.report import mismatches
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.dashboard import claim_page
 from latentgraph.dashboard.parts import address, browser, exhibits
-from latentgraph.dashboard.parts.finder import finder
+from latentgraph.dashboard.parts.claim_search import finder
 from latentgraph.dashboard.parts.markup import explained, show
 from latentgraph.dashboard.run_page import reported
 from latentgraph.exports.export import export_bytes

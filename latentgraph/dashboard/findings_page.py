@@ -7,7 +7,7 @@ import streamlit as st
 
 from latentgraph.analysis.paging import FINDINGS, Scanner
 from latentgraph.dashboard.parts import address, exhibits
-from latentgraph.dashboard.parts.finder import search_box
+from latentgraph.dashboard.parts.claim_search import search_box
 from latentgraph.dashboard.parts.markup import explained, show
 from latentgraph.exports.render import render
 from latentgraph.figures.provenance import provenance

@@ -17,7 +17,7 @@ from latentgraph.core.layers import LayerChoice
 from latentgraph.core.safe_write import free_path, write_file
 from latentgraph.exports.choice import Choice
 from latentgraph.exports.exhibit_files import TIKZ_FORMATS, exhibit_bytes, formats_of
-from latentgraph.exports.listing import readings_latex
+from latentgraph.exports.readings_latex import readings_latex
 from latentgraph.exports.render import (
     MEDIA_TYPES,
     PICTURE_FORMATS,
