@@ -15,7 +15,6 @@ import transformers
 
 from benchmarks.baselines import Baselines, compare
 from latentgraph.files.claims import read_claims
-from latentgraph.methods.paper import Reader
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.decoding.decoder import decode
 from latentgraph.model.loading import load_model, wrap
@@ -49,8 +48,10 @@ def main():
     run = tiny.run(model, max_new_tokens=NEW_TOKENS)
     plain = Baselines(stock, model.tokenizer, run.prompts, tagger.content_words, NEW_TOKENS)
     print(f"{model}, torch {torch.__version__}, transformers {transformers.__version__}")
-    ours(Reader(model, tagger, tiny.run(model, max_new_tokens=2)), claims[:1])  # warm up
-    results = {count: ours(Reader(model, tagger, run), claims[:count]) for count in args.claims}
+    ours(tiny.method(model, tagger, tiny.run(model, max_new_tokens=2)), claims[:1])  # warm up
+    results = {
+        count: ours(tiny.method(model, tagger, run), claims[:count]) for count in args.claims
+    }
     rate = product_rate(model)
 
     some, layers = claims[: args.loop_claims], run.layers[:: args.loop_every]

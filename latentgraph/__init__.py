@@ -65,13 +65,6 @@ _HOMES = {
     "truth_results": "analysis.truth_results",
     "load_result": "analysis.truth_results",
 }
-# Where a function's `**settings` go, for the check of its keywords.
-_SETTINGS = "ingest.settings:Settings"
-_RECEIVERS = {
-    "ingest_claims": [_SETTINGS],
-    "serve": [_SETTINGS],
-    "demo": [_SETTINGS, "ingest.pipeline:ingest_claims"],
-}
 
 if not TYPE_CHECKING:  # or else a checker would accept any name
     __all__ = list(_HOMES)
@@ -84,7 +77,7 @@ if not TYPE_CHECKING:  # or else a checker would accept any name
         found = _load(f"{_HOMES[name]}:{name}")
         if isinstance(found, type):
             return found
-        return checked(found, *map(_load, _RECEIVERS.get(name, ())))
+        return checked(found)
 
     def __dir__():
         return __all__

@@ -9,6 +9,7 @@ import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 from latentgraph.core.records import Run
+from latentgraph.methods import method_named
 from latentgraph.methods.prompts import PAPER, read_prompts
 from latentgraph.model.loading import wrap
 
@@ -116,6 +117,10 @@ class LongWords:
 
     def content_words(self, text):
         return [word.span() for word in re.finditer(r"\w{4,}", text)]
+
+
+def method(model, tagger, run):
+    return method_named(run.method)(model, tagger, run)
 
 
 def run(model, **settings):

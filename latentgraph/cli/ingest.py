@@ -1,7 +1,7 @@
 """Commands that decode claims."""
 
 import logging
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -9,6 +9,7 @@ from typer import Option
 import latentgraph
 from latentgraph.cli import decoding, options
 from latentgraph.cli.output import print_table
+from latentgraph.core.records import Claim
 from latentgraph.model import DEFAULT_MODEL
 
 app = typer.Typer()
@@ -31,37 +32,14 @@ def demo(
 
 
 @app.command()
+@decoding.with_options(decoding.claims, decoding.settings)
 def ingest(
-    context: typer.Context,
-    file: decoding.File = None,
-    claim: decoding.Texts = None,
-    limit: decoding.Limit = None,
-    sample: decoding.Sample = None,
-    seed: decoding.Seed = 0,
-    paper_selection: decoding.PaperSelection = False,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    id_column: decoding.IdColumn = None,
-    label_map: options.LabelMap = None,
-    no_labels: options.NoLabels = False,
+    claims: list[Claim],
+    settings: dict[str, Any],
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the claims, labels and weighted words, and stop.")
     ] = False,
     run: decoding.Run = None,
-    model: options.Model = DEFAULT_MODEL,
-    method: decoding.Method = "paper",
-    layers: options.Layers = None,
-    max_new_tokens: decoding.MaxNewTokens = 100,
-    token_set: decoding.TokenSet = "last",
-    target_layer: decoding.TargetLayer = None,
-    attention: decoding.Attention = False,
-    prompts: options.Prompts = None,
-    tagger: decoding.Tagger = None,
-    revision: options.Revision = None,
-    device: options.Device = None,
-    dtype: options.Dtype = None,
-    batch: decoding.Batch = None,
-    trust_remote_code: options.TrustRemoteCode = False,
     controls: Annotated[
         int, Option(min=0, help="Also decode the controls, for the first N claims.")
     ] = 0,
@@ -75,9 +53,8 @@ def ingest(
     format: options.Format = "table",
 ) -> None:
     """Decode claims layer by layer into the store. Run again, it does only what is missing."""
-    claims, settings = decoding.chosen_claims(context), decoding.chosen_settings(context)
     if dry_run:
-        table = latentgraph.preview_claims(claims, tagger=tagger)
+        table = latentgraph.preview_claims(claims, tagger=settings["tagger"])
     else:
         table = latentgraph.ingest_claims(
             claims, store=store, run=run, controls=controls, ray=ray, ray_cpus=ray_cpus, **settings

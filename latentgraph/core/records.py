@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Status = Literal["structured", "truncated", "unstructured"]
 # The model's chat template; the same with the reply's thought closed; or text, for a base model.
@@ -34,7 +34,7 @@ class Run:
 
     name: str
     prompts: Prompts
-    method: Literal["paper", "tokens", "import"]
+    method: str  # one of `methods.METHODS`, or "import"
     model: str | None = None
     revision: str | None = None
     dtype: str | None = None
@@ -48,6 +48,7 @@ class Run:
     versions: dict[str, str] = field(default_factory=dict)
     prompt_format: PromptFormat | None = None  # runs of release 0.1 lack it, and used "chat"
     edited_weights: str | None = None  # their fingerprint, if they were changed after loading
+    options: dict[str, Any] = field(default_factory=dict)  # a method's settings that are no field
 
 
 @dataclass(frozen=True)

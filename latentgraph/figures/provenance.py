@@ -25,6 +25,7 @@ def provenance(run: Run | None, claim: Claim | None = None, **more: Any) -> Prov
 
 def _settings(run: Run) -> Provenance:
     settings = asdict(run)
+    settings |= settings.pop("options")
     digest = hashlib.sha256(json.dumps(settings["prompts"], sort_keys=True).encode()).hexdigest()
     return {"run": settings.pop("name"), **settings, "prompts": f"sha256:{digest[:12]}"}
 

@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from dataclasses import replace
 from itertools import cycle
 from math import ceil
 from pathlib import Path
@@ -16,8 +15,7 @@ from huggingface_hub import get_token
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Control, Decoded, Run
-from latentgraph.ingest.settings import Settings
-from latentgraph.methods.prompts import read_prompts
+from latentgraph.ingest.settings import Settings, open_method
 from latentgraph.store.runs import batches, differences
 
 log = logging.getLogger(__name__)
@@ -42,7 +40,7 @@ class Worker:
 
     def describe(self) -> Run:
         """Loading here, and not in the constructor, lets an error reach the user as it is."""
-        self.reader = self.reader or self.settings.reader(self.run_name, self.memory_share)
+        self.reader = self.reader or open_method(self.settings, self.run_name, self.memory_share)
         return self.reader.run
 
     def notes(self) -> list[str]:
@@ -56,7 +54,7 @@ class Worker:
 
 
 class Cluster:
-    """Stands in for a `Reader`. Only this process touches the store."""
+    """Stands in for a `Method`. Only this process touches the store."""
 
     def __init__(self, ray: Any, workers: list[Any], device: str, out: set[Any]) -> None:
         """`out` is kept filled with the tasks whose results have not been taken."""
@@ -119,7 +117,7 @@ def cluster(address: str, settings: Settings, run_name: str, cpus: int | None) -
             _connect(ray, address)
             stack.callback(ray.shutdown)
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        device, places = _places(nodes, settings.device, cpus)
+        device, places = _places(nodes, settings.get("device"), cpus)
         actor = ray.remote(max_restarts=-1, max_task_retries=RETRIES)(Worker)
         workers = [
             actor.options(**needs).remote(portable, run_name, share, get_token())
@@ -159,15 +157,15 @@ def _places(
 
 
 def _portable(settings: Settings) -> Settings:
-    """Workers have another working folder, and need not see the prompts' file."""
-    if not isinstance(settings.model, str | Path):
+    """Workers have another working folder, so folders are named in full."""
+    if not isinstance(settings.get("model", ""), str | Path):
         raise LatentGraphError("Ray's workers load the model themselves. Give its name or folder.")
     folders: Any = {
-        name: str(Path(value).expanduser().resolve())
-        for name in ("model", "tagger")
-        if (value := getattr(settings, name)) and Path(value).expanduser().is_dir()
+        name: str(Path(str(value)).expanduser().resolve())
+        for name, value in settings.items()
+        if name in ("model", "tagger") and Path(str(value)).expanduser().is_dir()
     }
-    return replace(settings, prompts=read_prompts(settings.prompts), **folders)
+    return settings | folders
 
 
 def _ray() -> Any:

@@ -1,12 +1,13 @@
 """A first run, on a few built-in claims."""
 
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
 from latentgraph.analysis.browse import show
 from latentgraph.core.records import Claim
 from latentgraph.ingest.pipeline import DEMO_RUN, ingest_claims
+from latentgraph.ingest.settings import Settings
 from latentgraph.store import Address
 
 CLAIMS = (
@@ -16,7 +17,25 @@ CLAIMS = (
 )
 
 
-def demo(*, store: Address = None, run: str = DEMO_RUN, **settings: Any) -> pd.DataFrame:
-    """Decodes the claims, and returns the first one's layers."""
-    ingest_claims(CLAIMS, store=store, run=run, **settings)
+def demo(
+    *,
+    store: Address = None,
+    run: str = DEMO_RUN,
+    controls: int = 0,
+    progress: bool = True,
+    **settings: Unpack[Settings],
+) -> pd.DataFrame:
+    """Reads three built-in claims into a run.
+
+    Args:
+        store: The store's folder or neo4j:// address. It is created if need be.
+        run: The run's name.
+        controls: As for `ingest_claims`.
+        progress: Show a progress bar.
+        **settings: As for `ingest_claims`.
+
+    Returns:
+        The first claim's layers, as `show` gives them.
+    """
+    ingest_claims(CLAIMS, store=store, run=run, controls=controls, progress=progress, **settings)
     return show(CLAIMS[0].text, store=store, run=run)

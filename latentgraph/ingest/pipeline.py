@@ -3,7 +3,7 @@
 import logging
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 from tqdm import tqdm
@@ -16,13 +16,14 @@ from latentgraph.files.claims import Claims, as_claims
 from latentgraph.ingest.cluster import Cluster, cluster
 from latentgraph.ingest.controls import store_controls
 from latentgraph.ingest.labels import add_labels
-from latentgraph.ingest.settings import Settings, resumed_settings
+from latentgraph.ingest.settings import Settings, checked_settings, open_method, resumed_settings
+from latentgraph.model import DEFAULT_MODEL
 from latentgraph.store import Address, Store, connect
 from latentgraph.store.runs import check_run, load_controls, load_run, start_run, stored_claims
 from latentgraph.store.writes import write_claim
 
 if TYPE_CHECKING:
-    from latentgraph.methods.paper import Reader
+    from latentgraph.methods.base import Method
 
 log = logging.getLogger(__name__)
 
@@ -39,17 +40,27 @@ def ingest_claims(
     ray: str | None = None,
     ray_cpus: int | None = None,
     progress: bool = True,
-    **settings: Any,
+    **settings: Unpack[Settings],
 ) -> pd.DataFrame:
-    """Decodes a claim file, or a list of claims, into a run. Returns one row of counts.
+    """Reads claims layer by layer into a run. Called again, it does only what is missing.
 
-    `settings` are the fields of `Settings`; for a run that exists, those left out are its own.
-    The first `controls` claims also get controls.
-    `ray` is the address of a Ray cluster to decode on, with `ray_cpus` CPUs for each worker.
+    Args:
+        claims: A claim file's path, or texts or `Claim`s, such as `read_claims` gives.
+        store: The store's folder or neo4j:// address. It is created if need be.
+        run: The run's name. Default: the store's one decoded run, or else the model's name.
+        controls: For this many claims, also read noise in the place of their states.
+        ray: The address of a Ray cluster to decode on.
+        ray_cpus: CPUs for each Ray worker.
+        progress: Show a progress bar.
+        **settings: The model, the method and its settings, as docs/method.md lists them. For a
+            run that exists, those that are left out are its own.
+
+    Returns:
+        One row: the `run`, its number of `claims`, and how many were `decoded` or `kept`.
     """
     wanted = as_claims(claims)
     store, name, chosen = open_run(store, run, settings)
-    opened = cluster(ray, chosen, name, ray_cpus) if ray else nullcontext(chosen.reader(name))
+    opened = cluster(ray, chosen, name, ray_cpus) if ray else nullcontext(open_method(chosen, name))
     with opened as reader:
         start_run(store, reader.run)
         decoded = _add_claims(store, reader, wanted, progress)
@@ -84,31 +95,29 @@ def preview_claims(claims: Claims, *, tagger: str | None = None) -> pd.DataFrame
     )
 
 
-def open_run(
-    address: Address, name: str | None, settings: dict[str, Any]
-) -> tuple[Store, str, Settings]:
+def open_run(address: Address, name: str | None, settings: Settings) -> tuple[Store, str, Settings]:
     """The store, the run's name and its settings. The run itself is not created yet."""
-    given = {key: value for key, value in settings.items() if value is not None}
-    chosen = Settings(**given)  # bad settings are refused before a store is made
+    chosen = checked_settings(settings)  # bad settings are refused before a store is made
     store = connect(address, create=True)
     table = runs(store=store)
     name = _usual_name(table, chosen) if name is None else name
     if name in set(table["run"]):
-        chosen = resumed_settings(load_run(store, name), given)
+        chosen = resumed_settings(load_run(store, name), chosen)
     return store, name, chosen
 
 
 def _usual_name(table: pd.DataFrame, settings: Settings) -> str:
     """The store's one decoded run, or else the one named after the model."""
     names = table["run"][(table["method"] != "import") & (table["run"] != DEMO_RUN)].tolist()
-    usual = Path(getattr(settings.model, "name", settings.model)).resolve().name  # type: ignore[arg-type]
+    model = settings.get("model") or DEFAULT_MODEL
+    usual = Path(model if isinstance(model, str | Path) else model.name).resolve().name
     if len(names) > 1 and usual not in names:
         raise LatentGraphError(f"The store has several runs. Give --run: {', '.join(names)}.")
     return names[0] if len(names) == 1 else usual
 
 
 def _add_claims(
-    store: Store, reader: "Reader | Cluster", claims: list[Claim], progress: bool
+    store: Store, reader: "Method | Cluster", claims: list[Claim], progress: bool
 ) -> int:
     name = reader.run.name
     stored = stored_claims(store, name)
@@ -125,7 +134,7 @@ def _add_claims(
     return len(missing)
 
 
-def _add_controls(store: Store, reader: "Reader | Cluster", claims: list[Claim]) -> None:
+def _add_controls(store: Store, reader: "Method | Cluster", claims: list[Claim]) -> None:
     if not claims:
         return
     name = reader.run.name

@@ -4,12 +4,13 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Decoded, Run
 from latentgraph.facts.graph import claim_graph
 from latentgraph.ingest.pipeline import open_run
+from latentgraph.ingest.settings import Settings, open_method
 from latentgraph.store import Address, Store
 from latentgraph.store.runs import differences, gone, load_run, start_run
 from latentgraph.store.submissions import (
@@ -24,7 +25,7 @@ from latentgraph.store.submissions import (
 from latentgraph.store.writes import write_claim
 
 if TYPE_CHECKING:
-    from latentgraph.methods.paper import Reader
+    from latentgraph.methods.base import Method
 
 log = logging.getLogger(__name__)
 CLAIMS_AT_A_TIME = 256
@@ -33,12 +34,23 @@ WRITE_TRIES = 2  # the first may only have met an outage
 
 
 def serve(
-    *, store: Address = None, run: str | None = None, stop: Event | None = None, **settings: Any
+    *,
+    store: Address = None,
+    run: str | None = None,
+    stop: Event | None = None,
+    **settings: Unpack[Settings],
 ) -> None:
-    """Runs until Ctrl-C, or until `stop` is set. `settings` are the fields of `Settings`."""
+    """Keeps a model loaded, and reads the claims that `submit` queues, until Ctrl-C.
+
+    Args:
+        store: The store's folder or neo4j:// address. It is created if need be.
+        run: The run's name. Default: the store's one decoded run, or else the model's name.
+        stop: Once this is set, the service returns after the next claim.
+        **settings: As for `ingest_claims`.
+    """
     stop = stop or Event()
     store, name, chosen = open_run(store, run, settings)
-    reader = chosen.reader(name)
+    reader = open_method(chosen, name)
     start_run(store, reader.run)
     started = load_run(store, name)
     count_crash(store, name)
@@ -50,7 +62,7 @@ def serve(
             try:
                 if not (claims := next_claims(store, name, CLAIMS_AT_A_TIME)):
                     continue
-                if chosen.model is reader.model:  # the caller holds it too
+                if chosen.get("model") is reader.model:  # the caller holds it too
                     _check_weights(reader)
                 with taken(store, name, claims):
                     for claim, outcome in _outcomes(reader, claims):
@@ -62,7 +74,7 @@ def serve(
                 stop.wait(BEAT_SECONDS)
 
 
-def _check_weights(reader: "Reader") -> None:
+def _check_weights(reader: "Method") -> None:
     if reader.model.edited_weights() != reader.run.edited_weights:
         raise LatentGraphError("The model's weights were edited, so the claims wait for the run's.")
 
@@ -97,7 +109,7 @@ def _stands(store: Store, run: Run) -> bool:
     return beat(store, run.name) and not differences(run, load_run(store, run.name))
 
 
-def _outcomes(reader: "Reader", claims: list[Claim]) -> Iterator[tuple[Claim, Decoded | Exception]]:
+def _outcomes(reader: "Method", claims: list[Claim]) -> Iterator[tuple[Claim, Decoded | Exception]]:
     """A failure takes its whole batch down, so the batch is halved until one claim is left."""
     left = {claim.id: claim for claim in claims}
     try:

@@ -1,122 +1,142 @@
-"""How claims are to be decoded, as a user asks for it."""
+"""How claims are to be read, as a user asks for it, and the method that results."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
 from latentgraph.core.records import Prompts, Run
+from latentgraph.methods import DEFAULT_METHOD, method_named
+from latentgraph.methods.prompts import read_prompts
 from latentgraph.methods.weights import TokenSet
 from latentgraph.model import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from latentgraph.methods.paper import Reader
+    from latentgraph.methods.base import Method
     from latentgraph.model.model import Model
 
-Method = Literal["paper", "tokens"]
-TARGET_LAYERS = {"paper": 0, "tokens": 2}  # docs/results.md says how the latter was chosen
 MOST_NEW_TOKENS = 2000
 LIBRARIES = ("latentgraph", "torch", "transformers", "tokenizers", "spacy")
+LOADING = ("revision", "device", "dtype", "trust_remote_code")
+FOR_EVERY_METHOD = ("model", *LOADING, "method", "layers", "prompts", "tagger", "batch", "options")
+RUN_FIELDS = {field.name for field in fields(Run)}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    model: "str | Path | Model" = DEFAULT_MODEL
-    revision: str | None = None
-    device: str | None = None
-    dtype: str | None = None
-    trust_remote_code: bool = False
-    method: Method = "paper"
-    layers: LayerChoice | None = None
-    max_new_tokens: int = 100
-    token_set: TokenSet = "last"
-    target_layer: int | None = None
-    prompts: str | Path | Prompts | None = None
-    tagger: str | None = None
-    attention: bool = False
-    batch: int | None = None
+class Settings(TypedDict, total=False):
+    """One that is left out, or None, is the stored run's own, or else has its default."""
 
-    def __post_init__(self) -> None:
-        for name, choices in {"method": get_args(Method), "token_set": get_args(TokenSet)}.items():
-            if getattr(self, name) not in choices:
-                raise LatentGraphError(f"The {name} must be one of {', '.join(choices)}.")
-        if not 1 <= self.max_new_tokens <= MOST_NEW_TOKENS:
-            raise LatentGraphError(f"--max-new-tokens must be from 1 to {MOST_NEW_TOKENS}.")
-        if self.batch is not None and self.batch < 1:
-            raise LatentGraphError("--batch must be at least 1.")
-        if self.layers is not None:
-            object.__setattr__(self, "layers", parse_layers(self.layers))
-
-    def reader(self, run_name: str, memory_share: float = 1) -> "Reader":
-        """Loads the prompts, the tagger and last, being slowest, the model."""
-        from latentgraph.methods.prompts import read_prompts
-
-        prompts = read_prompts(self.prompts)
-
-        from latentgraph.methods.paper import Reader
-        from latentgraph.methods.tagger import Tagger
-        from latentgraph.model.loading import load_model
-        from latentgraph.model.memory import batch_rows
-
-        tagger = Tagger(self.tagger)
-        model = load_model(
-            self.model,
-            revision=self.revision,
-            device=self.device,
-            dtype=self.dtype,
-            trust_remote_code=self.trust_remote_code,
-        )
-        run = self._run(run_name, prompts, model, tagger.name)
-        batch = self.batch or batch_rows(model, self.max_new_tokens, memory_share)
-        return Reader(model, tagger, run, batch)
-
-    def _run(self, name: str, prompts: Prompts, model: "Model", tagger: str) -> Run:
-        from latentgraph.model.chat import prompt_format
-
-        layers = parse_layers(self.layers or range(model.depth + 1))
-        if layers[-1] > model.depth:
-            raise LatentGraphError(f"{model.name} has layers 0 to {model.depth}, not {layers[-1]}.")
-        target = self.target_layer
-        if target is None:
-            target = min(TARGET_LAYERS[self.method], model.depth - 1)
-        if not 0 <= target < model.depth:  # after the last block, a patch would reach no output
-            raise LatentGraphError(f"--target-layer must be from 0 to {model.depth - 1}.")
-        return Run(
-            name=name,
-            prompts=prompts,
-            method=self.method,
-            model=model.name,
-            revision=model.revision,
-            dtype=model.dtype,
-            depth=model.depth,
-            layers=layers,
-            max_new_tokens=self.max_new_tokens,
-            tagger=tagger,
-            token_set=self.token_set,
-            target_layer=target,
-            attention=self.attention,
-            versions={library: version(library) for library in LIBRARIES},
-            prompt_format=prompt_format(model),
-            edited_weights=model.edited_weights(),
-        )
+    model: "str | Path | Model | None"
+    revision: str | None
+    device: str | None
+    dtype: str | None
+    trust_remote_code: bool | None
+    method: str | None
+    layers: LayerChoice | None
+    max_new_tokens: int | None
+    token_set: TokenSet | None
+    target_layer: int | None
+    prompts: str | Path | Prompts | None
+    tagger: str | None
+    attention: bool | None
+    batch: int | None
+    options: Mapping[str, Any] | None
 
 
-def resumed_settings(stored: Run, given: dict[str, Any]) -> Settings:
+def checked_settings(settings: Settings) -> Settings:
+    """Those that are given, with their files read, so that any machine can use them."""
+    given: Any = {name: value for name, value in settings.items() if value is not None}
+    if "method" in given:
+        method_named(given["method"])
+    if not 1 <= given.get("max_new_tokens", 1) <= MOST_NEW_TOKENS:
+        raise LatentGraphError(f"--max-new-tokens must be from 1 to {MOST_NEW_TOKENS}.")
+    if given.get("batch", 1) < 1:
+        raise LatentGraphError("--batch must be at least 1.")
+    readers: Any = {"layers": parse_layers, "prompts": read_prompts}
+    return given | {name: read(given[name]) for name, read in readers.items() if name in given}
+
+
+def resumed_settings(stored: Run, given: Settings) -> Settings:
     """The given settings, with the stored run's in the place of those that are left out."""
     if stored.method == "import":
         raise LatentGraphError(
             f"The run {stored.name!r} was imported, so no model can add to it. "
             "Name a new run with --run."
         )
+    if (given.get("method") or stored.method) != stored.method:
+        raise LatentGraphError(
+            f"The run {stored.name!r} was made with other settings: method is {stored.method}, "
+            f"not {given['method']}. Name a new run with --run."
+        )
     if "model" not in given and "/" not in (stored.model or ""):  # a folder's path is not stored
         raise LatentGraphError(
             f"Give --model: the run {stored.name!r} does not say where {stored.model} is."
         )
-    kept = {name: value for name, value in vars(stored).items() if name in vars(Settings())}
+    kept: Any = {name: vars(stored)[name] for name in RUN_FIELDS & Settings.__optional_keys__}
     kept["tagger"] = stored.tagger and stored.tagger.rpartition("-")[0]  # without its version
     model = str(given.get("model", stored.model))
     if model != stored.model and not Path(model).expanduser().is_dir():
         del kept["revision"]  # it is a commit of another repository
-    return Settings(**kept | given)
+    options = {**stored.options, **(given.get("options") or {})}
+    return checked_settings(kept | given | {"options": options})
+
+
+def open_method(settings: Settings, run_name: str, memory_share: float = 1) -> "Method":
+    """Checks the method's own settings, then loads the tagger and last, being slowest, the model.
+
+    `memory_share` is below 1 where other processes decode in the same memory.
+    """
+    from latentgraph.methods.tagger import Tagger
+    from latentgraph.model.chat import prompt_format
+    from latentgraph.model.loading import load_model
+    from latentgraph.model.memory import batch_rows
+
+    name = settings.get("method") or DEFAULT_METHOD
+    own = _own_settings(name, settings)
+    tagger = Tagger(settings.get("tagger"))
+    loading: Any = {key: value for key, value in settings.items() if key in LOADING}
+    model = load_model(settings.get("model") or DEFAULT_MODEL, **loading)
+    layers = parse_layers(settings.get("layers") or range(model.depth + 1))
+    if layers[-1] > model.depth:
+        raise LatentGraphError(f"{model.name} has layers 0 to {model.depth}, not {layers[-1]}.")
+    if "target_layer" in own and "target_layer" not in settings:  # on a very shallow model
+        own["target_layer"] = min(own["target_layer"], model.depth - 1)
+    run = Run(
+        name=run_name,
+        prompts=read_prompts(settings.get("prompts")),
+        method=name,
+        model=model.name,
+        revision=model.revision,
+        dtype=model.dtype,
+        depth=model.depth,
+        layers=layers,
+        tagger=tagger.name,
+        versions={library: version(library) for library in LIBRARIES},
+        prompt_format=prompt_format(model),
+        edited_weights=model.edited_weights(),
+        options={key: value for key, value in own.items() if key not in RUN_FIELDS},
+        **{key: value for key, value in own.items() if key in RUN_FIELDS},
+    )
+    batch = settings.get("batch") or batch_rows(model, run.max_new_tokens or 0, memory_share)
+    return method_named(name)(model, tagger, run, batch)
+
+
+def _own_settings(method: str, settings: Settings) -> dict[str, Any]:
+    """The method's own, with its defaults. One that it would ignore is refused."""
+    defaults = method_named(method).settings
+    flags = {key: value for key, value in settings.items() if key not in FOR_EVERY_METHOD}
+    for key, value in flags.items():
+        if key not in defaults and value is not False:
+            flag = "--" + key.replace("_", "-")
+            raise LatentGraphError(f"{flag} does not apply to the method {method}.")
+    options, known = cast(dict, settings.get("options", {})), defaults.keys() - RUN_FIELDS
+    for key, value in options.items():
+        if key not in known:
+            offered = f"It has {', '.join(sorted(known))}." if known else "It has none."
+            raise LatentGraphError(f"The method {method} has no option {key!r}. {offered}")
+        kind = type(defaults[key])
+        if not isinstance(value, (int, float) if kind is float else kind):
+            raise LatentGraphError(f"The option {key} must be a value like {defaults[key]!r}.")
+    return defaults | flags | dict(options)

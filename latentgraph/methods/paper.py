@@ -3,20 +3,18 @@
 1. Run the source prompt with the claim in it, and keep the claim's states at each layer.
 2. Sum the states of its nouns and verbs (Equation 1).
 3. Put the sum in the place of the target prompt's placeholder, and decode: that is the reading.
-
-The method `tokens` leaves out step 2, and gives each weighted token a placeholder of its own.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import torch
 from torch import Tensor
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Attention, Claim, Control, Decoded, Output, Run, Token
+from latentgraph.methods.base import Method, naming
 from latentgraph.methods.verdicts import Verdicts
 from latentgraph.methods.weights import weigh, weighted_sum
 from latentgraph.model.attention_shares import attention_shares
@@ -37,17 +35,28 @@ class _Pending:
     outputs: list[Output] = field(default_factory=list)
 
 
-class Reader:
-    """Decodes claims with one model, under one run's settings."""
+class Paper(Method):
+    settings: ClassVar[dict[str, Any]] = {
+        "max_new_tokens": 100,
+        "token_set": "last",
+        "target_layer": 0,
+        "attention": False,
+    }
 
     def __init__(self, model: Model, tagger: "Tagger", run: Run, batch: int | None = None) -> None:
-        assert run.layers and run.max_new_tokens and run.token_set and run.target_layer is not None
-        self.model, self.tagger, self.run, self.batch = model, tagger, run, batch
-        self.layers, self.new_tokens = run.layers, run.max_new_tokens
-        self.token_set, self.target_layer = run.token_set, run.target_layer
+        super().__init__(model, tagger, run, batch)
+        assert run.max_new_tokens and run.token_set and run.target_layer is not None
+        self.new_tokens, self.token_set = run.max_new_tokens, run.token_set
+        self.target_layer = run.target_layer
+        if not 0 <= self.target_layer < model.depth:  # after the last block, no output would change
+            raise LatentGraphError(f"--target-layer must be from 0 to {model.depth - 1}.")
         self.source, self.target = Chat(model, run.prompts.source), Chat(model, run.prompts.target)
         self.verdicts = Verdicts(model.tokenizer)
-        self._check_prompts()
+        self.check_prompts()
+
+    def combine(self, states: Tensor, tokens: tuple[Token, ...]) -> Tensor:
+        """From the claim's states [layers, tokens, hidden] to [layers, placeholders, hidden]."""
+        return weighted_sum(states, tokens)[:, None]
 
     def read(self, claims: Iterable[Claim]) -> Iterator[Decoded]:
         """Yields each claim as soon as its answer and all its readings are written."""
@@ -94,9 +103,9 @@ class Reader:
             row.tag = (pending, layer)
         return [*readings, answer]
 
-    def _check_prompts(self) -> None:
+    def check_prompts(self) -> None:
         """Refuses what would fail for every claim, so that no run is created for it."""
-        self._target(2 if self.run.method == "tokens" else 1)
+        self._target(1)
         text = self._placeholders(1)
         for chat in (self.source, self.target):
             prompt = self._encode(chat, text)
@@ -116,10 +125,7 @@ class Reader:
     def _vectors(self, source: Row, tokens: tuple[Token, ...]) -> Tensor:
         """What is patched in: [layers, placeholders, hidden]."""
         claim_alone = Row(source.prefix, source.tokens[: len(tokens)])
-        states = capture(self.model, claim_alone, self.layers)
-        if self.run.method == "tokens":
-            return states[:, [index for index, token in enumerate(tokens) if token.weight]]
-        return weighted_sum(states, tokens)[:, None]
+        return self.combine(capture(self.model, claim_alone, self.layers), tokens)
 
     def _targets(self, vectors: Tensor) -> list[Row]:
         prompt, positions = self._target(vectors.shape[1])
@@ -163,16 +169,6 @@ class Reader:
 
     def _reply(self, chat: Chat, row: Row) -> tuple[str, bool]:
         return chat.reply(self.verdicts.text(row.written), row.cut_off)
-
-
-@contextmanager
-def naming(claim: Claim) -> Iterator[None]:
-    """An error within says which claim it is about."""
-    try:
-        yield
-    except LatentGraphError as error:
-        beginning = claim.text[:60] + "…" * (len(claim.text) > 60)
-        raise LatentGraphError(f"Claim {claim.id}, {beginning!r}: {error}") from error
 
 
 def _noise_like(vectors: Tensor, seed: int) -> Tensor:

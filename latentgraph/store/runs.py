@@ -46,7 +46,7 @@ def start_run(store: Store, run: Run) -> None:
     """Creates the run, or checks that the stored one has the same settings."""
     if not (run.name.strip() and run.name.isprintable() and len(run.name) <= LONGEST_RUN_NAME):
         raise LatentGraphError(f"A run's name needs 1 to {LONGEST_RUN_NAME} printable characters.")
-    texts = {"prompts": asdict(run.prompts), "versions": run.versions}
+    texts = {"prompts": asdict(run.prompts), "versions": run.versions, "options": run.options}
     properties = present(vars(run)) | {
         key: json.dumps(value, ensure_ascii=False) for key, value in texts.items()
     }
@@ -114,6 +114,7 @@ def _as_run(properties: dict[str, Any]) -> Run:
     decoded = {
         "prompts": Prompts(source, target, prompts["placeholder"]),
         "versions": json.loads(properties["versions"]),
+        "options": json.loads(properties.get("options", "{}")),
     }
     return _record(Run, properties | decoded)
 

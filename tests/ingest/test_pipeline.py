@@ -76,7 +76,10 @@ def test_a_resumed_run_asks_for_its_own_commit(embedded, model):
     start_run(embedded, replace(tiny.run(model), model="lab/tiny", revision="abc"))
     for given, revision in [({}, "abc"), ({"model": "lab/tiny"}, "abc"), ({"model": "a/b"}, None)]:
         settings = pipeline.open_run(embedded, None, given)[2]
-        assert (settings.model, settings.revision) == (given.get("model", "lab/tiny"), revision)
+        assert (settings["model"], settings.get("revision")) == (
+            given.get("model", "lab/tiny"),
+            revision,
+        )
 
 
 def test_a_run_of_release_0_1_resumes_but_not_with_edited_weights(embedded):

@@ -11,7 +11,7 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
 from latentgraph.ingest import service
 from latentgraph.ingest.submitting import states
-from latentgraph.methods.paper import Reader
+from latentgraph.methods.paper import Paper
 from latentgraph.store.runs import load_decoded, load_run, start_run, stored_claims
 from latentgraph.store.submissions import MOST_CRASHES, count_crash, next_claims
 from tests import tiny
@@ -151,7 +151,7 @@ class Death(BaseException):
 
 
 def test_a_claim_that_kills_the_service_is_failed_and_no_other(store, settings, monkeypatch):
-    read, write, stop = Reader.read, type(store).write, Event()
+    read, write, stop = Paper.read, type(store).write, Event()
 
     def deadly(self, claims):
         if CLAIMS[1] in claims:
@@ -161,7 +161,7 @@ def test_a_claim_that_kills_the_service_is_failed_and_no_other(store, settings, 
             stop.set()
         return read(self, claims)
 
-    monkeypatch.setattr(Reader, "read", deadly)
+    monkeypatch.setattr(Paper, "read", deadly)
     monkeypatch.setattr(service, "IDLE_SECONDS", 0)
     latentgraph.submit(CLAIMS, store=store)
     for _ in range(MOST_CRASHES):

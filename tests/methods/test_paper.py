@@ -8,7 +8,6 @@ import transformers
 from benchmarks.baselines import Baselines
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
-from latentgraph.methods.paper import Reader
 from latentgraph.methods.prompts import read_prompts
 from latentgraph.methods.tagger import Tagger
 from latentgraph.methods.verdicts import Verdicts
@@ -50,7 +49,7 @@ def test_an_unknown_tagger_says_how_to_get_it():
 
 def test_the_labels_probability_is_the_models_own(small):
     run = tiny.run(small, layers=(4, 20), max_new_tokens=8)
-    [decoded] = Reader(small, Tagger(), run).read([CLAIM])
+    [decoded] = tiny.method(small, Tagger(), run).read([CLAIM])
     stock = transformers.AutoModelForCausalLM.from_pretrained(tiny.SMALL_MODEL, dtype=torch.float32)
     plain = Baselines(stock, small.tokenizer, run.prompts, Tagger().content_words, 8)
     spellings = [small.tokenizer.decode(token).strip().lower() for token in range(49152)]
@@ -72,7 +71,7 @@ def test_the_labels_probability_is_the_models_own(small):
 
 def test_with_tokens_layer_0_reads_like_the_words_themselves():
     model, _ = tiny.model()
-    reader = Reader(model, tiny.LongWords(), tiny.run(model, method="tokens", layers=(0,)))
+    reader = tiny.method(model, tiny.LongWords(), tiny.run(model, method="tokens", layers=(0,)))
     reading, answer = reader.rows(Claim("Berlin is capital of Germany"))
     words = [model.tokenizer.encode(w)[-1] for w in ("Berlin", " capital", " Germany")]
     assert set(words) < set(answer.tokens)
@@ -85,7 +84,7 @@ def test_a_placeholder_of_several_tokens_is_refused(model):
     def reader(placeholder, method):
         run = tiny.run(model, method=method)
         prompts = dataclasses.replace(run.prompts, placeholder=placeholder)
-        return Reader(model, tiny.LongWords(), dataclasses.replace(run, prompts=prompts))
+        return tiny.method(model, tiny.LongWords(), dataclasses.replace(run, prompts=prompts))
 
     reader("target", "paper")  # one token, but not after a space
     for refused in [("qzq", "paper"), ("target", "tokens")]:
@@ -108,7 +107,7 @@ def test_the_benchmarks_batches_write_what_its_loop_writes():
     model, stock = tiny.model(template=tiny.TEMPLATE + " x")  # the placeholder, once more
     run, words = tiny.run(model, max_new_tokens=5), tiny.LongWords()
     plain = Baselines(stock, model.tokenizer, run.prompts, words.content_words, 5)
-    [decoded] = Reader(model, words, run).read([CLAIM])
+    [decoded] = tiny.method(model, words, run).read([CLAIM])
     for method in (plain.loop, plain.stock_batch, plain.expert_batch):
         texts = [model.tokenizer.decode(tokens) for tokens, _ in method(CLAIM.text, run.layers)]
         assert texts == [output.text for output in decoded.outputs]
@@ -116,7 +115,7 @@ def test_the_benchmarks_batches_write_what_its_loop_writes():
 
 def test_controls_have_the_claims_norms_and_nothing_else_of_it(monkeypatch):
     model, _ = tiny.model()
-    reader = Reader(model, tiny.LongWords(), tiny.run(model))
+    reader = tiny.method(model, tiny.LongWords(), tiny.run(model))
     controls = list(reader.controls([CLAIM]))
     assert set(controls) == set(reader.controls([CLAIM]))
     assert {(c.kind, c.claim, c.layer) for c in controls} == {("placeholder", None, None)} | {
@@ -135,7 +134,7 @@ def test_controls_have_the_claims_norms_and_nothing_else_of_it(monkeypatch):
 def test_attention_equals_a_plain_forward_pass():
     model, stock = tiny.model()
     run = tiny.run(model, attention=True, layers=(2,))
-    [decoded] = Reader(model, tiny.LongWords(), run).read([CLAIM])
+    [decoded] = tiny.method(model, tiny.LongWords(), run).read([CLAIM])
     plain = Baselines(stock, model.tokenizer, run.prompts, tiny.LongWords().content_words, 1)
     source, sums = plain.sums(CLAIM.text, [2])
     _, [first, last] = plain.encode(run.prompts.source, CLAIM.text, [1, len(CLAIM.text)])

@@ -7,7 +7,6 @@ import transformers
 from benchmarks.baselines import Baselines, compare
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
-from latentgraph.methods.paper import Reader
 from latentgraph.methods.tagger import Tagger
 from latentgraph.model.decoding.cohort import Patch, Row
 from latentgraph.model.decoding.decoder import decode
@@ -46,7 +45,9 @@ def assert_equals_loop(reader, stock, claims, batch=None):
 def test_equals_one_generate_per_layer(architecture, device):
     model, stock = tiny.model(architecture, device=device)
     assert tiny.ARCHITECTURES[architecture][2] in (model.shares_prefix, None)
-    assert_equals_loop(Reader(model, tiny.LongWords(), tiny.run(model)), stock, CLAIMS, batch=7)
+    assert_equals_loop(
+        tiny.method(model, tiny.LongWords(), tiny.run(model)), stock, CLAIMS, batch=7
+    )
 
 
 def test_equals_one_generate_per_layer_on_a_real_model():
@@ -54,13 +55,13 @@ def test_equals_one_generate_per_layer_on_a_real_model():
     stock = transformers.AutoModelForCausalLM.from_pretrained(tiny.SMALL_MODEL, dtype=torch.float32)
     run = tiny.run(model, layers=(0, 3, 11, 19, 26, 30), max_new_tokens=20)
     assert model.shares_prefix
-    assert_equals_loop(Reader(model, Tagger(), run), stock, CLAIMS[1:3])
+    assert_equals_loop(tiny.method(model, Tagger(), run), stock, CLAIMS[1:3])
 
 
 @pytest.mark.parametrize("architecture", ["llama", "bloom"])
 def test_results_do_not_depend_on_company(architecture, device):
     model, _ = tiny.model(architecture, device=device)
-    reader = Reader(model, tiny.LongWords(), tiny.run(model, max_new_tokens=30))
+    reader = tiny.method(model, tiny.LongWords(), tiny.run(model, max_new_tokens=30))
     reader.target.stop = set(range(0, 800, 14))  # so that rows end at different steps
     alone = {claim: written(reader, [claim], batch=1) for claim in CLAIMS}
     assert len({len(row) for rows in alone.values() for row in rows}) > 4, "rows must end apart"
@@ -96,7 +97,7 @@ def test_any_mix_of_rows_equals_plain_forward_passes(architecture, seed, device)
 
 def test_running_out_of_memory_halves_the_batch_and_goes_on(monkeypatch, caplog):
     model, _ = tiny.model()
-    reader = Reader(model, tiny.LongWords(), tiny.run(model))
+    reader = tiny.method(model, tiny.LongWords(), tiny.run(model))
     expected, step = written(reader, CLAIMS), SharedCohort.step
 
     def cramped(cohorts):

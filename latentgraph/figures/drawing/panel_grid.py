@@ -85,7 +85,7 @@ def _heading(scene: Scene, view: View, *remarks: str) -> None:
     gold = verdict_word(view.claim.gold if view.claim else None)
     facts: list[Any] = [
         about.get("model") or ("run" in about and f"run: {about['run']}"),
-        about.get("method") == "tokens" and "method: tokens",
+        about.get("method") not in (None, "paper", "import") and f"method: {about['method']}",
         gold and f"gold label: {gold}",
         "entity" in about and f"around {about['entity']}",
         about.get("hide_prior") and "without the controls’ facts",
