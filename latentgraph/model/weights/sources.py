@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -47,10 +47,15 @@ class Source:
     def file(self, name: str) -> Path | None:
         if self.is_folder:
             return path if (path := Path(self.path, name)).is_file() else None
-        # Online, a failed request must not pass for a missing file.
-        with suppress(LocalEntryNotFoundError if self.offline else RemoteEntryNotFoundError):
+        try:
             return Path(hf_hub_download(self.path, name, **self.options))
-        return None
+        except (LocalEntryNotFoundError, RemoteEntryNotFoundError) as error:
+            # Online, a failed request must not pass for a missing file. A mirror of the hub
+            # answers with a bare 404, which the client takes for a failed request.
+            response = getattr(error, "response", getattr(error.__cause__, "response", None))
+            if self.offline or getattr(response, "status_code", None) == HTTPStatus.NOT_FOUND:
+                return None
+            raise
 
 
 def base_name(source: Source) -> str | None:
