@@ -74,15 +74,10 @@ if not TYPE_CHECKING:  # or else a checker would accept any name
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from latentgraph.core.arguments import checked
 
-        found = _load(f"{_HOMES[name]}:{name}")
+        found = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
         if isinstance(found, type):
             return found
         return checked(found)
 
     def __dir__():
         return __all__
-
-
-def _load(place: str) -> object:
-    module, name = place.split(":")
-    return getattr(import_module(f"{__name__}.{module}"), name)

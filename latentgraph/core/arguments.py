@@ -15,14 +15,12 @@ WORDS = {str: "text", int: "a whole number", float: "a number", bool: "True or F
 
 
 @cache
-def checked(function: Callable[..., Any], *receivers: Any) -> Callable[..., Any]:
+def checked(function: Callable[..., Any]) -> Callable[..., Any]:
     """`function`, with a clear error for a wrong call, and with its arguments as plain values.
 
-    Its `**keywords` are those of an `Unpack`ed TypedDict, and the parameters of `receivers`.
+    Its `**keywords` are those of an `Unpack`ed TypedDict.
     """
     signature, hints = inspect.signature(function), _keyword_hints(function)
-    for receiver in receivers:
-        hints = {name: hint | None for name, hint in _keyword_hints(receiver).items()} | hints
 
     @wraps(function)
     def call(*args: Any, **keywords: Any) -> Any:
