@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from latentgraph.ingest.service import serve as serve
     from latentgraph.ingest.submitting import submit as submit
     from latentgraph.model.loading import load_model as load_model
-    from latentgraph.store.runs import delete as delete
+    from latentgraph.store.deleting import delete as delete
     from latentgraph.store.submissions import is_served as is_served
     from latentgraph.store.submissions import submissions as submissions
     from latentgraph.truth.probing import probe as probe
@@ -49,7 +49,7 @@ _HOMES = {
     "load_model": "model.loading",
     "import_readings": "ingest.imports",
     "dump": "files.dumps",
-    "delete": "store.runs",
+    "delete": "store.deleting",
     "query": "analysis.queries",
     "runs": "analysis.browse",
     "show": "analysis.browse",

@@ -95,7 +95,7 @@ class Scanner:
         return {name: _distinct(rows[f.query], f) for name, f in FINDINGS.items()}
 
     def _found(self, name: str, claims: pd.DataFrame) -> list[Row]:
-        """Kept under the claims' digests. The prior is marked later, so no digest covers it."""
+        """Cached by the claims' digests, but not with `hide_prior`: no digest covers the marks."""
         query, ids, digests = FINDINGS[name].query, tuple(claims["claim_id"]), claims["digest"]
         if self.hide_prior or digests.isna().any():
             rows = self._rows(query, ids)

@@ -1,4 +1,4 @@
-"""Finding, starting, reading back and deleting runs."""
+"""Finding, starting and reading back runs."""
 
 import difflib
 import json
@@ -22,11 +22,10 @@ from latentgraph.core.records import (
     Run,
     Token,
 )
-from latentgraph.store import Address, Store, connect
+from latentgraph.store.base import Store
 
 LONGEST_RUN_NAME = 200
 CLAIMS_PER_READ = 200
-CLAIMS_PER_DELETE = 50
 
 
 def resolve_run(store: Store, name: str | None) -> str:
@@ -199,18 +198,3 @@ def _as_decoded(claim: dict[str, Any], outputs: list[Any], attention: list[Any])
 def load_controls(store: Store, run_name: str) -> list[Control]:
     rows = store.read(cypher.text("read/controls"), {"run": run_name})["control"]
     return [_record(Control, row) for row in rows]
-
-
-def delete(run: str, *, store: Address = None) -> None:
-    """Deletes a run with all that belongs to it, without asking. If interrupted, call it again.
-
-    Args:
-        run: The run's name.
-        store: The store's folder or neo4j:// address.
-    """
-    store = connect(store)
-    params = {"run": deletable_run(store, run)}
-    store.write((cypher.text("write/start_delete"), params))
-    for ids in batches(claim_ids(store, params["run"]), CLAIMS_PER_DELETE):
-        store.write((cypher.text("write/delete_claims"), params | {"ids": ids}))
-    store.write((cypher.text("write/delete_run"), params))

@@ -16,7 +16,7 @@ from latentgraph.core.names import fact_key
 from latentgraph.core.records import Attention, Claim, Control, Decoded, Output, Prompt, Token
 from latentgraph.facts.graph import claim_graph
 from latentgraph.facts.literals import parse
-from latentgraph.store import connect, runs, writes
+from latentgraph.store import connect, deleting, runs, writes
 from latentgraph.store.runs import load_controls, load_decoded, load_run, start_run
 from latentgraph.store.writes import write_claim, write_controls
 from tests.generated import generate, generated_claims, generated_run
@@ -173,7 +173,7 @@ def test_deleting_leaves_the_other_runs_and_no_orphans(store, monkeypatch):
     before, facts = census(store), latentgraph.query("facts", store=store)
     generate(store, "run", claims=5, layers=3, seed=1)
     add(store, "attended", "P(a)", attention=(Attention("source", 1, ("a",), (1.0,)),))
-    monkeypatch.setattr(runs, "CLAIMS_PER_DELETE", 2)
+    monkeypatch.setattr(deleting, "CLAIMS_PER_DELETE", 2)
     with stop_at(monkeypatch, store, "write/delete_claims"):
         latentgraph.delete("run", store=store)
 
