@@ -54,7 +54,7 @@ def test_every_parameter_refuses_a_wrong_type(name):
     [
         ("query", ["facts"], {"clam": "x"}, "no keyword 'clam'. Did you mean 'claim'?"),
         ("ingest_claims", [["A b"]], {"layer": 1}, "Did you mean 'layers'?"),
-        ("ingest_claims", [["A b"]], {"method": "token"}, "Did you mean 'tokens'?"),
+        ("ingest_claims", [["A b"]], {"token_set": "word"}, "Did you mean 'words'?"),
         ("demo", [], {"controls": "2"}, "controls must be a whole number"),
         ("serve", [], {"model": 3}, "model must be text or a Path or a Model"),
         ("probe", [], {"devise": "cpu"}, "Did you mean 'device'?"),
