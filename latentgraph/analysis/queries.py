@@ -17,7 +17,7 @@ import pandas as pd
 from latentgraph import cypher
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.names import key
-from latentgraph.store import Address, Store, connect, guard
+from latentgraph.store import Address, Store, connect, guard, vocabulary
 from latentgraph.store.base import DEFAULT_LIMITS, Limits, Params
 from latentgraph.store.runs import resolve_claim, resolve_run, stored_claims
 
@@ -72,15 +72,15 @@ def query(
         guard.check(found.text)
     values = _values(found, params or {})
     store = connect(store)
-    if not found.named:
-        store.check_dialect(found.text)
     values |= _scope(found, store, run, claim)
-    if found.named and "other" in values:
-        _check_other(store, values["run"], values["other"], values["claim"])
     if found.named:
+        if "other" in values:
+            _check_other(store, values["run"], values["other"], values["claim"])
         given = [end for end in ENDS if values.get(end) is not None]
         values |= {end: _entity_key(store, values, str(values[end])) for end in given}
-    return store.read(guard.statement(found.text), values, limits)
+        return store.read(guard.statement(found.text), values, limits)
+    vocabulary.check(store, found.text, values)
+    return store.read_as_neo4j(guard.statement(found.text), values, limits)
 
 
 def find_query(source: str | Path) -> Query:

@@ -62,8 +62,17 @@ class Store(ABC):
     def replace_format(self, old: int, new: int) -> None:
         """Does nothing unless the format is still `old`."""
 
-    def check_dialect(self, cypher: str) -> None:  # noqa: B027
-        """Refuses a user's query that this engine would answer otherwise than Neo4j."""
+    @abstractmethod
+    def names(self, kind: str) -> set[str]:
+        """Every "label", "type" or "property" that the store has, whoever wrote it."""
+
+    def others_use_id(self, value: str) -> bool:
+        """Whether data that is not latentgraph's has this as its `claim` or `id`."""
+        return False
+
+    def read_as_neo4j(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
+        """For a user's query, which no test has compared between the engines."""
+        return self.read(cypher, params, limits)
 
     def check_format(self) -> None:
         found = self.format()

@@ -15,7 +15,16 @@ QUOTED = re.compile(
 OPENING = re.compile(r"\s*(?:MATCH|OPTIONAL|WITH|UNWIND|RETURN|CALL)\b", re.IGNORECASE)
 # Neo4j expands these before it reads the query, so one could spell a quote or a keyword.
 ASCII_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\u+00[0-7][0-9a-fA-F]")
+# A variable may be called show, and then one of these words can follow it.
+AFTER_A_VARIABLE = (
+    "AS|IN|IS|AND|X?OR|CONTAINS|STARTS|ENDS|WHEN|THEN|ELSE|END|ORDER|ASC|DESC|SKIP|OFFSET|LIMIT"
+    "|WHERE|MATCH|OPTIONAL|WITH|UNWIND|CALL|RETURN|UNION"
+)
 REFUSED = {
+    # Since Cypher 25 these may follow other clauses.
+    rf"(?<![\w$])(?:SHOW|TERMINATE)\s+(?!(?:{AFTER_A_VARIABLE})\b)\w": (
+        "Queries can only read the graph, and cannot SHOW or TERMINATE."
+    ),
     r"\bLOAD\s+CSV\b": "Queries cannot read files or addresses. Pass the rows as a parameter.",
     r"(?<![\w$])CALL\s+(?!(?:AS|IN|IS|AND|OR|ORDER)\s)[^\W\d]": "Queries cannot call procedures.",
     r"\b\w+\s*\.\s*\w+\s*\(": "Queries cannot call a function that has a dot in its name.",

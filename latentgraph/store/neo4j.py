@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import random
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -46,6 +47,10 @@ SCHEMA_CLASHES = {
     f"Neo.ClientError.Schema.{what}AlreadyExists"
     for what in ("Index", "IndexWithName", "EquivalentSchemaRule")
 }
+OTHERS_WITH_ID = """
+MATCH (n) WHERE n.lg_id IS NULL
+  AND ($value IN [n.claim, n.id] OR EXISTS { (n)-[r]-() WHERE $value IN [r.claim, r.id] })
+RETURN 1 LIMIT 1"""
 SCALARS = {str, int, float, bool, type(None)}
 
 
@@ -87,6 +92,13 @@ class Neo4jStore(Store):
 
         with self._failures(limits):
             return interrupts.within(limits.seconds, run)
+
+    def names(self, kind: str) -> set[str]:
+        procedure = {"label": "labels", "type": "relationshipTypes", "property": "propertyKeys"}
+        return set(self.read(f"CALL db.{procedure[kind]}()").iloc[:, 0])
+
+    def others_use_id(self, value: str) -> bool:
+        return not self.read(OTHERS_WITH_ID, {"value": value}).empty
 
     def write(self, *statements: Statement) -> pd.DataFrame:
         """May be retried after a commit whose answer was lost, so statements must be repeatable."""
@@ -223,4 +235,13 @@ def _plain(value: Any) -> Any:
     if isinstance(value, graph.Path):
         steps = zip(value.relationships, value.nodes[1:], strict=True)
         return _plain([value.start_node, *(part for step in steps for part in step)])
+    if isinstance(value, neo4j.time.Time | neo4j.time.DateTime):
+        return _time_text(value)
     return str(value)
+
+
+def _time_text(value: Any) -> str:
+    """As Cypher's toString() and the embedded engine spell it. The driver adds zeros."""
+    text = re.sub(r"(:00\.0{9}|\.0{9}|(000)+)(?=[+-]\d\d:|$)", "", str(value))
+    zone = getattr(value.tzinfo, "zone", None)
+    return text.replace("+00:00", "Z") + (f"[{zone}]" if zone not in (None, "UTC") else "")

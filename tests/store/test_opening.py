@@ -1,8 +1,12 @@
 import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -80,6 +84,49 @@ def test_a_newer_folder_is_refused_untouched(embedded):
     with pytest.raises(LatentGraphError, match="format 3"):
         generate(embedded, claims=1)
     assert contents(embedded.folder) == before
+
+
+@pytest.mark.parametrize(
+    ("files", "kept_bytes"),
+    [
+        ("FACT_0.*", None),
+        ("Entity_0_in_edges.*", None),
+        ("Claim_0_*.umtidx", None),
+        ("dictionary.*", None),
+        ("schema.json", None),
+        ("latentgraph-format", None),
+        ("FACT_0.*", 0),
+        ("Reading_0.*", 1000),
+        ("schema.json", 100),
+    ],
+)
+def test_a_damaged_folder_is_refused_untouched(embedded, cli, files, kept_bytes):
+    generate(embedded, claims=1, layers=2)
+    [path] = embedded.graph.glob(files)
+    path.unlink() if kept_bytes is None else os.truncate(path, kept_bytes)
+    before = contents(embedded.folder)
+    ran = cli("query", "facts", "--store", embedded)
+    assert (ran.code, ran.stdout) == (1, "")
+    assert re.search(r"is damaged: graph/.*Restore", " ".join(ran.stderr.split()))
+    assert contents(embedded.folder) == before
+
+
+@pytest.mark.parametrize("locked", ["**/*", "graph/FACT_0.*"])
+def test_a_read_only_folder_says_so(embedded, locked):
+    """Root may write anywhere, so it acts as another user here."""
+    with tempfile.TemporaryDirectory() as parent:
+        copy = shutil.copytree(embedded.folder, Path(parent, "store"))
+        for path in [Path(parent), *Path(parent).rglob("*")]:
+            path.chmod(0o777)
+        for path in copy.glob(locked):
+            path.chmod(0o555)
+        user = os.getuid()
+        os.setresuid(65534, 65534, 0) if user == 0 else None
+        try:
+            with pytest.raises(LatentGraphError, match=r"is read-only.*copy the folder"):
+                connect(copy).read("RETURN 1")
+        finally:
+            os.setresuid(0, 0, 0) if user == 0 else None
 
 
 def test_a_newer_server_is_refused_untouched(neo4j, server):

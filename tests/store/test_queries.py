@@ -84,7 +84,7 @@ def test_nodes_edges_and_paths_are_plain_values(filled):
 
 
 def test_columns_keep_their_names_and_kinds(filled):
-    empty = query("MATCH (c:Claim {id: ''}) RETURN c.text, 1 AS `a b`", store=filled)
+    empty = query("MATCH (c:Claim {text: ''}) RETURN c.text, 1 AS `a b`", store=filled)
     assert list(empty.columns) == ["c.text", "a b"]
     gaps = query("UNWIND [9007199254740993, null] AS n RETURN n, n > 0 AS b", store=filled)
     assert list(map(str, gaps.dtypes)) == ["Int64", "boolean"]
@@ -121,7 +121,7 @@ def test_a_printed_query_runs_from_a_file(filled, cli, tmp_path):
         ("RETURN '$run' // $run", {"run": "first"}, "ignore --run"),
         ("RETURN $run", {"run": "first", "claim": ONE.id}, "ignore --claim"),
         ("MATCH (c {id: $claim, run: $run}) RETURN c", {"run": "first"}, "needs a claim"),
-        ("MATCH (c:Claim)\nWHERE (c.gold RETURN c", {}, "line 2"),
+        ("MATCH (c:Claim)\nWHERE (c.gold RETURN c", {}, "[Ll]ine 2"),
         ("MATCH (c:Claim) RETURN d.text", {}, "[`']d[`'] not defined"),
         ("MATCH (c:Claim)", {}, "RETURN"),
         ("UNWIND range(1, 11) AS n RETURN n", {"max_rows": 10}, "more than 10 rows"),

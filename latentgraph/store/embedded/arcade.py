@@ -63,6 +63,19 @@ def _start() -> Any:
     return jpype
 
 
+@cache
+def define_fail() -> None:
+    """Adds latentgraph.fail(message) to Cypher, for where Neo4j fails and the engine would not."""
+
+    def fail(arguments: Any, context: Any) -> None:
+        raise java("com.arcadedb.exception.CommandExecutionException")(arguments[0])
+
+    interface = java("com.arcadedb.function.StatelessFunction")
+    methods = {"getName": lambda: "latentgraph.fail", "execute": fail}
+    function = _start().JProxy(interface, dict=methods)
+    java("com.arcadedb.function.CypherFunctionRegistry").registerOrReplace(function)
+
+
 def parameters(params: Params | None) -> Any:
     """One crossing into Java for all values; a crossing for each took most of a write's time."""
     return _gson().fromJson(as_json(params), java("java.util.HashMap").class_)

@@ -27,7 +27,8 @@ from latentgraph.store.base import (
     Store,
     table,
 )
-from latentgraph.store.embedded import arcade, dialect
+from latentgraph.store.embedded import arcade, files
+from latentgraph.store.embedded.rewrite import rewritten
 
 LOCK, QUEUE, UNFINISHED = "latentgraph.lock", "latentgraph.queue", "latentgraph.new"
 FORMAT_FILE = "latentgraph-format"
@@ -62,9 +63,14 @@ class EmbeddedStore(Store):
         try:
             return int((self.graph / FORMAT_FILE).read_text())
         except (FileNotFoundError, NotADirectoryError):
+            # The file is looked for again, since another process may have just made the store.
+            if any(self.graph.glob("Claim_0.*")) and not (self.graph / FORMAT_FILE).exists():
+                raise files.damaged(self.folder, f"graph/{FORMAT_FILE} is missing") from None
             return None
         except ValueError as error:
-            raise LatentGraphError(f"The store at {self.address} is damaged: {error}.") from error
+            raise files.damaged(self.folder, f"graph/{FORMAT_FILE} holds no number") from error
+        except PermissionError as error:
+            raise files.read_only(self.folder) from error
 
     def create(self) -> None:
         self._check_free()
@@ -120,25 +126,41 @@ class EmbeddedStore(Store):
             database.commit()
             return last
 
-    def check_dialect(self, cypher: str) -> None:
-        dialect.check(cypher)
+    def names(self, kind: str) -> set[str]:
+        with self._opened(DEFAULT_LIMITS) as database:
+            schema = database.getSchema()
+            vertex = arcade.java("com.arcadedb.schema.VertexType")
+            kinds = {
+                str(one.getName()): "label" if isinstance(one, vertex) else "type"
+                for one in schema.getTypes()
+            }
+            words = {*kinds, *map(str, schema.getDictionary().getDictionaryMap().keySet())}
+            return {word for word in words if kinds.get(word, "property") == kind}
+
+    def read_as_neo4j(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
+        with interrupts.deferred():
+            arcade.define_fail()
+            text, columns = rewritten(cypher)
+        return self.read(text, params, limits).set_axis(list(columns), axis="columns")
 
     @contextmanager
     def _opened(self, limits: Limits) -> Iterator[Any]:
         self.check_format()
-        with self._turn(limits) as factory, factory(str(self.graph)).open() as database:
+        with self._turn(limits) as factory:
             self.check_format()  # a migration may have ended while this waited for its turn
-            timeout = arcade.java("com.arcadedb.GlobalConfiguration").COMMAND_TIMEOUT
-            database.getConfiguration().setValue(timeout, max(1, round(limits.seconds * 1000)))
-            yield database
+            files.check(self.graph)
+            with factory(str(self.graph)).open() as database:
+                timeout = arcade.java("com.arcadedb.GlobalConfiguration").COMMAND_TIMEOUT
+                database.getConfiguration().setValue(timeout, max(1, round(limits.seconds * 1000)))
+                yield database
 
     @contextmanager
     def _turn(self, limits: Limits) -> Iterator[Any]:
         """The engine's factory, while no other thread or process uses the folder."""
         with interrupts.deferred():
             factory = arcade.java("com.arcadedb.database.DatabaseFactory")
-            self.folder.mkdir(parents=True, exist_ok=True)
             with self._failures(limits), ExitStack() as held:
+                self.folder.mkdir(parents=True, exist_ok=True)
                 # Whoever holds the queue is next, so that a busy writer cannot keep a reader out.
                 with _acquired(self.folder / QUEUE):
                     held.enter_context(_acquired(self.folder / LOCK))
@@ -150,6 +172,10 @@ class EmbeddedStore(Store):
             yield
         except (TimeoutError, arcade.java("com.arcadedb.exception.TimeoutException")) as error:
             raise limits.too_slow() from error
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                raise
+            raise files.read_only(self.folder) from error
         except arcade.java("com.arcadedb.exception.QueryNotIdempotentException") as error:
             raise LatentGraphError(READ_ONLY) from error
         except arcade.java("java.lang.OutOfMemoryError") as error:

@@ -1,0 +1,68 @@
+"""Checks a store's files before they are opened. The engine reads a missing file as an empty one."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from latentgraph.core.errors import LatentGraphError
+
+STILL_OPEN = "database.lck"  # left by a killed process, whose last writes the engine will replay
+
+
+def damaged(folder: Path, fault: str) -> LatentGraphError:
+    return LatentGraphError(
+        f"The store at {folder} is damaged: {fault}. "
+        "Restore the folder from a copy, or import or ingest its runs into a new store."
+    )
+
+
+def read_only(folder: Path) -> LatentGraphError:
+    return LatentGraphError(
+        f"The store at {folder} is read-only, and the engine writes even to read. "
+        "Make it writable, or copy the folder and name the copy with --store."
+    )
+
+
+def check(graph: Path) -> None:
+    paths = list(graph.iterdir())
+    if not all(os.access(path, os.R_OK | os.W_OK) for path in [graph, *paths]):
+        raise read_only(graph.parent)
+    if fault := next(_faults(graph, paths), None):
+        raise damaged(graph.parent, fault)
+
+
+def _faults(graph: Path, paths: list[Path]) -> Iterator[str]:
+    closed = graph / STILL_OPEN not in paths
+    try:
+        types = json.loads((graph / "schema.json").read_bytes())["types"]
+    except (FileNotFoundError, ValueError, KeyError):
+        if closed:
+            yield "graph/schema.json is missing or unreadable"
+        return
+    # A paged file is called NAME.NUMBER.PAGE_SIZE.VERSION.KIND.
+    paged = {path.name.split(".")[0]: path for path in paths if path.name.count(".") == 4}
+    needed = ["dictionary"]
+    for name, kind in types.items():
+        edges = ["_in_edges", "_out_edges"] if kind["type"] == "v" else []
+        needed += [f"{name}_0{ending}" for ending in ["", *edges]]
+        needed += kind["indexes"] if closed else []
+    yield from (f"graph/{name}.* is missing" for name in needed if name not in paged)
+    if closed:
+        pages = _recorded_pages(graph)
+        for name in needed:
+            size, page = paged[name].stat().st_size, int(paged[name].name.split(".")[2])
+            if size % page or size < page * pages.get(name, 0):
+                yield f"graph/{paged[name].name} is cut short"
+
+
+def _recorded_pages(graph: Path) -> dict[str, int]:
+    """The least number of pages in each file of records, from the engine's statistics."""
+    try:
+        buckets = json.loads((graph / "statistics.json").read_bytes())
+    except (FileNotFoundError, ValueError):  # only a cache, which the engine makes again
+        return {}
+    return {
+        name: max([page["id"] + 1 for page in bucket.get("pages", [])] + [bucket.get("count", 0) > 0])
+        for name, bucket in buckets.items()
+    }
