@@ -24,7 +24,9 @@ EDGE_ENDS = {"source", "target"}  # fields of FactRow that are no properties
 CLAIM_ID = re.compile(r"[0-9a-f]{12}")
 
 NAME = r"[^\W\d]\w*"
-LABELS = re.compile(rf"(?P<open>\(|-\s*\[)\s*\w*\s*:(?!:)(?P<names>(?:[\s!(]*{NAME}[\s)]*[|&:]+)*[\s!(]*{NAME})")  # fmt: skip
+LABELS = re.compile(
+    rf"(?P<open>\(|-\s*\[)\s*\w*\s*:(?!:)(?P<names>(?:[\s!(]*{NAME}\s*[|&:]+)*[\s!(]*{NAME})"
+)
 LABEL_TEST = re.compile(rf"\b(?:WHERE|AND|X?OR|NOT|WHEN)\s+\w+\s*:\s*!?({NAME})", re.IGNORECASE)
 LOOKUP = re.compile(rf"(\w*)\s*(?<!\.)\.\s*({NAME})")
 BRACKET_OR_KEY = re.compile(rf"[(\[{{}}\])]|(?<=[{{,])\s*({NAME})\s*(?=[,}}]|:(?!:))")

@@ -1,7 +1,7 @@
 // The embedded engine, given these as they stand, answers otherwise than Neo4j. One query a line.
-MATCH (a:Entity {in_claim: true})<-[:MENTIONS]-(:Claim {run: 'second'})-[:MENTIONS]->(b) MATCH p = shortestPath((a)-[:FACT*..3]-(b)) WHERE all(r IN relationships(p) WHERE r.layer = 3) RETURN a.name, b.name, min(length(p))
+MATCH (a:Entity {in_claim: true})<-[:MENTIONS]-(:Claim {run: 'second'})-[:MENTIONS]->(b) MATCH p = shortestPath((a)-[:FACT*..3]-(b)) WHERE all(r IN relationships(p) WHERE r.layer = 1) RETURN a.name, b.name, min(length(p))
 MATCH (a:Entity {in_claim: true})<-[:MENTIONS]-(:Claim {run: 'second'})-[:MENTIONS]->(b) MATCH p = shortestPath((a)-[r:FACT*..3]-(b)) RETURN a.name, b.name, size(r)
-MATCH (:Entity)-[r:FACT WHERE r.layer = 3]->{1,3}() RETURN count(*)
+MATCH (:Entity)-[r:FACT WHERE r.layer = 1]->{1,3}() RETURN count(*)
 MATCH (:Entity)(()-[r:FACT]-() WHERE r.negated = false){1,2}() RETURN count(*)
 MATCH (:Entity)-[f:FACT]->()-[g:FACT {layer: f.layer}]->() RETURN count(*)
 MATCH (:Entity)-[f:FACT WHERE g.layer = f.layer]->()-[g:FACT]->() RETURN count(*)
@@ -21,8 +21,8 @@ MATCH (r:Reading) RETURN (5 IN collect(r.layer))
 MATCH (r:Reading) RETURN collect(r)[0].kind IS NULL
 MATCH (c:Claim)-->(r:Reading) WITH c, c {.id, n: count(r)} AS x RETURN x
 MATCH (r:Reading) RETURN r.layer AS l, sum(r.facts) AS s ORDER BY -1 * sum(r.facts), l LIMIT 2
-MATCH (r:Reading) WITH r ORDER BY r.lg_id LIMIT 10 WHERE r.layer > 2 RETURN r.lg_id
-MATCH (r:Reading) WITH r.layer AS l, count(*) AS k WHERE r.layer > 2 RETURN l
+MATCH (r:Reading) WITH r ORDER BY r.lg_id LIMIT 10 WHERE r.layer > 1 RETURN r.lg_id
+MATCH (r:Reading) WITH r.layer AS l, count(*) AS k WHERE r.layer > 1 RETURN l
 MATCH (r:Reading) WITH r.layer AS l WITH *, count(*) AS k RETURN l, k
 MATCH (r:Reading) WITH r.layer AS l RETURN *, 1 AS z
 MATCH (a:Claim), (b:Claim) WHERE a.id = b.id AND a < b RETURN a.id
@@ -38,3 +38,4 @@ RETURN toInteger(' 3'), toIntegerList(['1.5f', '2.5']), toBoolean(' true'), rang
 RETURN datetime('2020-01-01T10:00Z'), localtime('10:00:01.5'), date('2020-01-31') + duration({months: 1})
 RETURN COLLECT { RETURN 1 AS x UNION RETURN '1' AS x }
 MATCH (c:Claim) WHERE c.gold AND NOT c.gold RETURN *
+UNWIND [{b: 1, a: 2}, [0], {z: {k: 2}}, {z: {k: 1}}, {a: 1, b: 9}] AS m WITH m ORDER BY m RETURN collect(m), min(m)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from latentgraph.core.errors import LatentGraphError
 
-STILL_OPEN = "database.lck"  # left by a killed process, whose last writes the engine will replay
+# Left by a kill or a full disk. The engine will replay its last writes, and mend what is partial.
+UNFINISHED = (".lck", ".wal")
 
 
 def damaged(folder: Path, fault: str) -> LatentGraphError:
@@ -33,7 +34,7 @@ def check(graph: Path) -> None:
 
 
 def _faults(graph: Path, paths: list[Path]) -> Iterator[str]:
-    closed = graph / STILL_OPEN not in paths
+    closed = not any(path.suffix in UNFINISHED for path in paths)
     try:
         types = json.loads((graph / "schema.json").read_bytes())["types"]
     except (FileNotFoundError, ValueError, KeyError):
@@ -63,6 +64,7 @@ def _recorded_pages(graph: Path) -> dict[str, int]:
     except (FileNotFoundError, ValueError):  # only a cache, which the engine makes again
         return {}
     return {
-        name: max([page["id"] + 1 for page in bucket.get("pages", [])] + [bucket.get("count", 0) > 0])
+        name: max((page["id"] + 1 for page in bucket["pages"]), default=bucket.get("count", 0) > 0)
         for name, bucket in buckets.items()
+        if isinstance(bucket, dict) and "pages" in bucket
     }

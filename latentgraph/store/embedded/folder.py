@@ -25,6 +25,7 @@ from latentgraph.store.base import (
     Params,
     Statement,
     Store,
+    as_json,
     table,
 )
 from latentgraph.store.embedded import arcade, files
@@ -140,7 +141,7 @@ class EmbeddedStore(Store):
     def read_as_neo4j(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
         with interrupts.deferred():
             arcade.define_fail()
-            text, columns = rewritten(cypher)
+            text, columns = rewritten(cypher, given_maps="{" in as_json(params)[1:])
         return self.read(text, params, limits).set_axis(list(columns), axis="columns")
 
     @contextmanager

@@ -14,14 +14,15 @@ tests/store/test_same_answers.py compares the outcome with Neo4j on generated qu
 from functools import lru_cache
 
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.store.embedded.rewrite import clauses, syntax
+from latentgraph.store.embedded.rewrite import clauses, expressions, syntax
 from latentgraph.store.embedded.rewrite.scope import Scope
 
 
 @lru_cache(maxsize=256)
-def rewritten(cypher: str) -> tuple[str, tuple[str, ...]]:
-    """The text to run, and the user's names for its columns."""
-    text, columns = clauses.query(syntax.parse(cypher), Scope())
+def rewritten(cypher: str, given_maps: bool = False) -> tuple[str, tuple[str, ...]]:
+    """The text to run, and the user's names for its columns. Parameters may give it maps."""
+    tree = syntax.parse(cypher)
+    text, columns = clauses.query(tree, Scope(has_maps=given_maps or expressions.makes_maps(tree)))
     if not columns:
         raise LatentGraphError("Queries can only read, and must end with RETURN.")
     return text, tuple(columns)

@@ -93,7 +93,7 @@ class _Side:
 
     def call(self, tree: Tree) -> None:
         body, listed = tree.the("queryWithLocalDefinitions"), tree.part("subqueryScope")
-        imports = self.scope.only(body.variables)
+        imports = replace(self.scope.only(body.variables), computed={})
         if listed and not listed.has("*"):
             imports = replace(imports, names={v.name: self.scope.variable(v) for v in listed.parts("variable")})  # fmt: skip
         text, columns = query(body, imports, imports_by_with=not listed)
@@ -123,9 +123,10 @@ class _Side:
         new = [f"{values[name]} AS {own}" for name, own in names.items() if own != values[name]]
 
         after = replace(before, names={**outer.names, **names}, computed={})
-        computed = {before.meaning(item): names[name] for name, item in trees.items()}
-        visible = replace(before.plus(names), computed={**before.computed, **computed})
+        visible = before.plus(names)
         if body.has("DISTINCT"):
+            columns = {before.meaning(item): names[name] for name, item in trees.items()}
+            visible = replace(visible, computed={**before.computed, **columns})
             kept = replace(after, names={n: own for n, own in after.names.items() if own in held})
             self.add(f"WITH DISTINCT {kept.listed(*new)}")
         elif new:
@@ -185,11 +186,11 @@ class _Side:
         values, keys = [], []
         for item in (item for order in tree.parts("orderBy") for item in order.parts("orderItem")):
             key = scope.fresh("order")
-            values.append(f"{expressions.value(item.children[0], scope)} AS {key}")
+            values.append(f"{expressions.sort_key(item.children[0], scope)} AS {key}")
             keys.append(f"{key} DESC" if item.part("descToken") else key)
         words = [f"ORDER BY {', '.join(keys)}"] if keys else []
         for bound in tree.parts("skip", "limit"):
-            words.append(f"{bound.rule} {expressions.value(bound.children[1], scope.only([]))}")
+            words.append(f"{bound.rule} {expressions.value(bound.children[1], Scope())}")
         if words:
             self.add(f"WITH {', '.join([kept, *values])} {' '.join(words)}")
 

@@ -99,8 +99,30 @@ def aggregates(tree: Tree) -> list[Tree]:
 def aggregate(tree: Tree, scope: Scope) -> str:
     if tree.rule == "countStar":
         return "count(*)"
-    arguments = ", ".join(value(argument, scope) for argument in tree.parts("functionArgument"))
-    return f"{_function(tree)}({'DISTINCT ' * tree.has('DISTINCT')}{arguments})"
+    name, arguments = _function(tree), [value(a, scope) for a in tree.parts("functionArgument")]
+    if name in ("min", "max") and scope.has_maps and len(arguments) == 1:
+        keyed = f"CASE WHEN {{0}} IS NOT NULL THEN [{_sort_form(scope)}, {{0}}] END"
+        return f"last({name}({_applied(keyed, arguments, scope)}))"
+    return f"{name}({'DISTINCT ' * tree.has('DISTINCT')}{', '.join(arguments)})"
+
+
+def sort_key(tree: Tree, scope: Scope) -> str:
+    text = value(tree, scope)
+    return _applied(_sort_form(scope), [text], scope) if scope.has_maps else text
+
+
+def _sort_form(scope: Scope, depth: int = 3) -> str:
+    if depth == 0:
+        return functions.DEEPEST_SORT_KEY
+    item = scope.fresh("item")
+    inner = _sort_form(scope, depth - 1).format(item)
+    return functions.SORT_KEY.replace("ITEM", item).replace("INNER", inner)
+
+
+def makes_maps(tree: Tree) -> bool:
+    in_patterns = [properties.children[0] for properties in tree.find("properties")]
+    maps = [found for found in tree.find("map", "mapProjection") if found not in in_patterns]
+    return bool(maps) or "properties" in map(_function, tree.find("functionInvocation"))
 
 
 def _function(call: Tree) -> str:

@@ -27,3 +27,14 @@ TRUTH = (
     "CASE WHEN {0} IS :: BOOLEAN THEN {0} WHEN {0} IS :: LIST<ANY> THEN {0} <> [] ELSE "
     "latentgraph.fail('A condition must be true or false. Compare it, or add IS NOT NULL.') END"
 )
+# To the engine's sort all maps are equal. Neo4j goes by size, keys and values, and puts lists next.
+SORT_KEY = (
+    "CASE WHEN {0} IS :: MAP NOT NULL OR {0} IS :: LIST<ANY> NOT NULL THEN [ITEM IN "
+    "(CASE WHEN {0} IS :: MAP THEN [0, size(keys([{0}][0])), coll.sort(keys([{0}][0]))] "
+    "+ [key IN coll.sort(keys([{0}][0])) | [{0}][0][key]] ELSE [1] + {0} END) | (INNER)] "
+    "ELSE {0} END"
+)
+DEEPEST_SORT_KEY = (
+    "CASE WHEN {0} IS :: MAP NOT NULL THEN "
+    "latentgraph.fail('These maps are nested too deeply to sort.') ELSE {0} END"
+)

@@ -13,6 +13,7 @@ class Scope:
     names: Mapping[str, str] = field(default_factory=dict)  # the user's name -> the engine's
     computed: Mapping[Hashable, str] = field(default_factory=dict)  # expressions held in variables
     matched: frozenset[str] = frozenset()  # the engine's names of nodes that cannot be null
+    has_maps: bool = False  # whether any value of the query can be a map
     numbers: Iterator[int] = field(default_factory=count)
 
     def fresh(self, name: str) -> str:
