@@ -107,7 +107,11 @@ def _check_claim_ids(store: Store, cypher: str, params: Params, found: Mentions)
             written = cypher[slice(*value.span())]
             given = params.get(written[1:]) if written[0] == "$" else written[1:-1]
             for text in given if isinstance(given, list) else [given]:
-                if isinstance(text, str) and not CLAIM_ID.fullmatch(text) and not store.others_use_id(text):  # fmt: skip
+                if (
+                    isinstance(text, str)
+                    and not CLAIM_ID.fullmatch(text)
+                    and not store.others_use_id(text)
+                ):
                     reason = (
                         f"This property holds a claim's id, and {text[:40]!r} is none. "
                         "Use $claim with --claim, or match (:Claim {text: ...})."

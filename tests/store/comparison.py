@@ -39,6 +39,8 @@ def outcome(embedded, neo4j):
     if isinstance(embedded, str):
         return "both fail" if isinstance(neo4j, str) else "refused"
     if isinstance(neo4j, str):
-        # Neo4j also turns down some valid queries, with the place in the text. They have no answer.
-        return "only Neo4j rejects" if "(offset: " in neo4j else "only Neo4j fails"
+        # Neo4j turns down some queries before it runs them, and gives the place in the text. It
+        # also cannot reverse an empty list that is a property. The embedded store may answer those.
+        rejected = "(offset: " in neo4j or "function 'reverse()'" in neo4j
+        return "only Neo4j rejects" if rejected else "only Neo4j fails"
     return "different" if embedded != neo4j else "same rows" if neo4j[1] else "no rows"

@@ -39,3 +39,4 @@ RETURN datetime('2020-01-01T10:00Z'), localtime('10:00:01.5'), date('2020-01-31'
 RETURN COLLECT { RETURN 1 AS x UNION RETURN '1' AS x }
 MATCH (c:Claim) WHERE c.gold AND NOT c.gold RETURN *
 UNWIND [{b: 1, a: 2}, [0], {z: {k: 2}}, {z: {k: 1}}, {a: 1, b: 9}] AS m WITH m ORDER BY m RETURN collect(m), min(m)
+MATCH (c:Claim) RETURN c {.id}, (1 + 1), c.`text`

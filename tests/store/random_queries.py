@@ -255,7 +255,7 @@ class Writer:
             return ""
         if name and binds and self.chance(0.4):
             return self.where(scope | {name: owner}, 1, 1)
-        kind = self.pick([kind for kind in PROPERTIES[owner]] + ["bool"] * ("bool" in PROPERTIES[owner]) * 2)  # fmt: skip
+        kind = self.pick([*PROPERTIES[owner]] + ["bool"] * ("bool" in PROPERTIES[owner]) * 2)  # fmt: skip
         others = {other: of for other, of in scope.items() if other != name}
         value = self.expression(kind, others, self.pick([0, 0, 1]))
         return f" {{{self.pick(PROPERTIES[owner][kind].split())}: {value}}}"

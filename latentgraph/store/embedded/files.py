@@ -1,4 +1,4 @@
-"""Checks a store's files before they are opened. The engine reads a missing file as an empty one."""
+"""Checks a store's files before opening it. The engine takes a missing file for an empty one."""
 
 import json
 import os

@@ -9,7 +9,7 @@ from latentgraph.store.embedded.rewrite import expressions, patterns
 from latentgraph.store.embedded.rewrite.scope import Scope
 from latentgraph.store.embedded.rewrite.syntax import Tree
 
-WRITES = {f"{word}Clause" for word in "create insert merge set remove delete foreach".split()}  # noqa: SIM905
+WRITES = {"CREATE", "INSERT", "MERGE", "SET", "REMOVE", "DELETE", "DETACH", "NODETACH", "FOREACH"}
 Columns = dict[str, str]  # the user's name -> the engine's
 
 
@@ -75,7 +75,7 @@ class _Side:
             case "returnClause":
                 self.finish(tree, self.project(tree, frozenset()))
             case "orderBySkipLimitClause":
-                self.sort(tree, self.scope, self.scope.listed())
+                self.sort(tree, self.scope)
             case "filterClause":
                 self.add(f"WITH * WHERE {expressions.condition(tree.children[-1], self.scope)}")
             case "letClause":
@@ -83,8 +83,10 @@ class _Side:
                     value = expressions.value(item, self.scope)
                     self.declare(tree, {name.name: self.scope.fresh(name.name)})
                     self.add(f"WITH *, {value} AS {self.scope.variable(name)}")
-            case rule:
-                raise LatentGraphError(READ_ONLY) if rule in WRITES else tree.unsupported()
+            case _ if tree.tokens[0].upper() in WRITES:
+                raise LatentGraphError(READ_ONLY)
+            case _:
+                raise tree.unsupported()
 
     def declare(self, tree: Tree, names: Mapping[str, str]) -> None:
         if taken := sorted(names.keys() & self.scope.names.keys()):
@@ -95,7 +97,8 @@ class _Side:
         body, listed = tree.the("queryWithLocalDefinitions"), tree.part("subqueryScope")
         imports = replace(self.scope.only(body.variables), computed={})
         if listed and not listed.has("*"):
-            imports = replace(imports, names={v.name: self.scope.variable(v) for v in listed.parts("variable")})  # fmt: skip
+            names = {name.name: self.scope.variable(name) for name in listed.parts("variable")}
+            imports = replace(imports, names=names)
         text, columns = query(body, imports, imports_by_with=not listed)
         if not columns or tree.part("subqueryInTransactionsParameters"):
             raise LatentGraphError(READ_ONLY)
@@ -131,7 +134,7 @@ class _Side:
             self.add(f"WITH DISTINCT {kept.listed(*new)}")
         elif new:
             self.add(f"WITH *, {', '.join(new)}")
-        self.sort(body, visible, "*")
+        self.sort(body, visible)
         if where:
             self.add(f"WITH * WHERE {expressions.condition(where.children[1], visible)}")
         self.scope = after
@@ -146,8 +149,9 @@ class _Side:
         own = self.scope.names.keys() - self.outer.names.keys()
         items: dict[str, Tree | None] = dict.fromkeys(sorted(own) if tree.has("*") else [])
         for item in tree.parts("returnItem"):
-            last = item.children[-1]
-            name = last.name if last.rule == "variable" else last.text
+            last = expressions.unwrapped(item.children[-1])
+            last = last.children[0] if last.rule == "mapProjection" else last
+            name = last.name if last.rule == "variable" else item.text
             if clause.rule == "withClause" and last.rule != "variable":
                 raise item.error("An expression in WITH needs a name. Add one with AS.")
             if items.pop(name, None):
@@ -171,7 +175,6 @@ class _Side:
                 columns[computed[meaning]] = value
         used = later.union(*(item.variables for item in items))
         imported = set(self.outer.only(used).names.values())
-        # Each value gets a variable first: the engine takes two aggregates that print alike for one.
         listed = [own if own == value else f"{value} AS {own}" for own, value in columns.items()]
         if not imported:
             self.add(f"WITH {', '.join(listed)}")
@@ -182,7 +185,7 @@ class _Side:
             self.written_clauses = [self.outer.call(" ".join(self.written_clauses))]
         return replace(scope, computed=computed)
 
-    def sort(self, tree: Tree, scope: Scope, kept: str) -> None:
+    def sort(self, tree: Tree, scope: Scope) -> None:
         values, keys = [], []
         for item in (item for order in tree.parts("orderBy") for item in order.parts("orderItem")):
             key = scope.fresh("order")
@@ -192,7 +195,7 @@ class _Side:
         for bound in tree.parts("skip", "limit"):
             words.append(f"{bound.rule} {expressions.value(bound.children[1], Scope())}")
         if words:
-            self.add(f"WITH {', '.join([kept, *values])} {' '.join(words)}")
+            self.add(f"WITH {', '.join(['*', *values])} {' '.join(words)}")
 
     def finish(self, tree: Tree, names: Columns) -> None:
         if not names:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from latentgraph.store.embedded.rewrite import clauses, functions, patterns
 from latentgraph.store.embedded.rewrite.scope import Scope
@@ -12,7 +13,17 @@ OR, XOR, AND, NOT = "expression", "expression11", "expression10", "expression9"
 COMPARISON, TEST = "expression8", "expression7"
 SUM, PRODUCT, POSTFIX = "expression6", "expression5", "expression2"
 SUBQUERIES = ("existsExpression", "countExpression", "collectExpression")
-BOOLEAN = (OR, XOR, AND, NOT, COMPARISON, TEST, "listItemsPredicate", "existsExpression", "patternExpression")
+BOOLEAN = (
+    OR,
+    XOR,
+    AND,
+    NOT,
+    COMPARISON,
+    TEST,
+    "listItemsPredicate",
+    "existsExpression",
+    "patternExpression",
+)
 CHEAP = re.compile(r"[A-Za-z]+_\d+( \. \w+)?")  # a variable, or its property
 CONSTANT = re.compile(r"[-+*/%\d.e()\s]*\d[)\s]*")
 NOT_ZERO = re.compile(r"[1-9][\d.]*")
@@ -36,7 +47,7 @@ def condition(tree: Tree, scope: Scope) -> str:
 
     It sees them all only in the simplest comparisons, so any other condition is hidden from it.
     """
-    tree = _unwrapped(tree)
+    tree = unwrapped(tree)
     if tree.rule == AND:
         return " AND ".join(condition(part, scope) for part in conjuncts(tree))
     if tree.rule == COMPARISON and len(tree.children) == 3:
@@ -60,21 +71,22 @@ def hidden(text: str) -> str:
 
 
 def conjuncts(tree: Tree) -> list[Tree]:
-    tree = _unwrapped(tree)
-    return [c for part in tree.children[::2] for c in conjuncts(part)] if tree.rule == AND else [tree]
+    tree = unwrapped(tree)
+    return (
+        [c for part in tree.children[::2] for c in conjuncts(part)] if tree.rule == AND else [tree]
+    )
 
 
-def _unwrapped(tree: Tree) -> Tree:
-    return _unwrapped(tree.children[1]) if tree.rule == "parenthesizedExpression" else tree
+def unwrapped(tree: Tree) -> Tree:
+    return unwrapped(tree.children[1]) if tree.rule == "parenthesizedExpression" else tree
 
 
 def is_plain(tree: Tree) -> bool:
     """Whether the planner sees every variable in this value."""
     if tree.rule == POSTFIX:
         base, *steps = tree.children
-        return base.rule == "parameter" and all(s.part("property") for s in steps) or (
-            base.rule == "variable" and len(steps) == 1 and bool(steps[0].part("property"))
-        )
+        shallow = base.rule == "parameter" or (base.rule == "variable" and len(steps) == 1)
+        return shallow and all(step.part("property") for step in steps)
     if tree.rule == "functionInvocation" and _function(tree) not in functions.PLAIN:
         return False
     if tree.rule in (SUM, "literal", "listLiteral", "functionInvocation", "functionArgument"):
@@ -135,7 +147,9 @@ def _call(tree: Tree, scope: Scope) -> str:
     name, arguments = _function(tree), [value(a, scope) for a in tree.parts("functionArgument")]
     if name == "point":
         raise tree.unsupported()
-    if name == "exists" and any(a.part("patternExpression") for a in tree.parts("functionArgument")):
+    if name == "exists" and any(
+        a.part("patternExpression") for a in tree.parts("functionArgument")
+    ):
         return arguments[0]
     if form := functions.SPELT_OUT.get((name, len(arguments))):
         return _applied(form, arguments, scope)
@@ -153,7 +167,7 @@ def _applied(form: str, arguments: list[str], scope: Scope) -> str:
 
 def _truth(tree: Tree, scope: Scope) -> str:
     text = value(tree, scope)
-    return text if _unwrapped(tree).rule in BOOLEAN else _applied(functions.TRUTH, [text], scope)
+    return text if unwrapped(tree).rule in BOOLEAN else _applied(functions.TRUTH, [text], scope)
 
 
 def _logic(tree: Tree, scope: Scope) -> str:
@@ -166,7 +180,8 @@ def _alternative(tree: Tree, scope: Scope) -> str:
 
 def _product(tree: Tree, scope: Scope) -> str:
     texts = [value(part, scope) for part in tree.children]
-    if CONSTANT.fullmatch(tree.text):  # Neo4j works it out beforehand, and 1.0 / 0 is infinite
+    if CONSTANT.fullmatch(tree.text) and not tree.variables:
+        # Neo4j works it out beforehand, and then 1.0 / 0 is infinite.
         return " ".join(texts)
     for place in range(2, len(texts), 2):
         if texts[place - 1] == "/" and not NOT_ZERO.fullmatch(texts[place]):
@@ -184,16 +199,16 @@ def _map(tree: Tree, scope: Scope) -> str:
 
 
 def _loop(tree: Tree, scope: Scope) -> str:
-    """A comprehension, quantifier or reduce. Its variables are seen after the list that it walks."""
-    items = tree.after("IN")
-    assert items
-    place = tree.children.index(items)
+    """A comprehension, quantifier or reduce. Its variables are bound after the list."""
+    place = tree.children.index(tree.after("IN") or tree)
     head = tree.children[: place + 1]
-    names = [a for a, b in zip(head, head[1:], strict=False) if b.text.upper() in ("=", "IN") and not b.rule]  # fmt: skip
+    names = [name for name, word in pairwise(head) if word.text.upper() in ("=", "IN")]
     inner = scope.binding(name.name for name in names)
     texts = [inner.variable(part) if part in names else value(part, scope) for part in head]
     for part in tree.children[place + 1 :]:
-        texts.append(f"({_truth(part, inner)})" if part is tree.after("WHERE") else value(part, inner))
+        texts.append(
+            f"({_truth(part, inner)})" if part is tree.after("WHERE") else value(part, inner)
+        )
     return f"({' '.join(texts)})"
 
 
@@ -207,27 +222,29 @@ def _subquery(tree: Tree, scope: Scope) -> str:
 
 
 def _pattern_test(tree: Tree, scope: Scope) -> str:
-    for name in tree.find("variable", skip=("properties",)):
-        scope.variable(name)
+    if new := [name for name in patterns.declared(tree) if name not in scope.names]:
+        raise tree.error(f"This pattern cannot bind {new[0]}. Write EXISTS {{ ... }}.")
     return f"(EXISTS {{ {patterns.match(tree, scope.only(tree.variables))[0]} }})"
 
 
 def _pattern_list(tree: Tree, scope: Scope) -> str:
     text, inner = patterns.match(tree, scope.only(tree.variables))
-    return f"(COLLECT {{ {text} RETURN {value(tree.children[-2], inner)} AS {scope.fresh('item')} }})"
+    item = value(tree.children[-2], inner)
+    return f"(COLLECT {{ {text} RETURN {item} AS {scope.fresh('item')} }})"
 
 
 def _orders_variables(tree: Tree) -> bool:
     left, operator, right, *more = tree.children
-    return not more and left.rule == right.rule == "variable" and operator.text in ("<", "<=", ">", ">=")  # fmt: skip
+    ordering = operator.text in ("<", "<=", ">", ">=")
+    return ordering and not more and left.rule == right.rule == "variable"
 
 
 def _comparison(tree: Tree, scope: Scope) -> str:
+    """Neo4j orders nodes and edges by their ids, so a < b keeps one of each pair."""
     if not _orders_variables(tree):
         return _copied(tree, scope)
     left, operator, right = (value(part, scope) for part in tree.children)
-    both = " OR ".join(f"{left} IS :: {kind} NOT NULL AND {right} IS :: {kind} NOT NULL" for kind in ("NODE", "RELATIONSHIP"))  # fmt: skip
-    return f"(CASE WHEN {both} THEN id([{left}][0]) {operator} id([{right}][0]) ELSE {left} {operator} {right} END)"  # fmt: skip
+    return f"({functions.ORDERING.format(left, right, operator)})"
 
 
 def _projection(tree: Tree, scope: Scope) -> str:
@@ -255,7 +272,7 @@ RULES: dict[str, Callable[[Tree, Scope], str]] = {
     "patternComprehension": _pattern_list,
     "map": _map,
     "mapProjection": _projection,
-    # The engine takes a CASE for the whole expression if that is only two characters longer.
+    # The engine takes -CASE...END for the CASE alone. Loops and subqueries get brackets likewise.
     "caseExpression": lambda tree, scope: f"({_copied(tree, scope)})",
     "extendedCaseExpression": lambda tree, scope: f"({_copied(tree, scope)})",
     "caseAlternative": _alternative,

@@ -1,4 +1,4 @@
-"""The functions that a query may call, and how to get Neo4j's result from the engine."""
+"""Cypher that gets Neo4j's result from the engine. {0}, {1} and {2} stand for the operands."""
 
 # ruff: noqa: SIM905
 
@@ -9,7 +9,7 @@ PLAIN = set("size tolower toupper coalesce type labels id elementid length".spli
 NUMBER = r"'[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?'"
 NO_NUMBER = f"{{0}} IS :: STRING AND NOT {{0}} =~ {NUMBER}"  # the engine takes ' 3' and '1.5f'
 TRIMMED = "CASE WHEN {0} IS :: STRING THEN trim(toString({0})) ELSE {0} END"
-# By name and number of arguments. Each argument is held in a variable.
+# By name and number of arguments.
 SPELT_OUT = {
     ("tointeger", 1): f"CASE WHEN {NO_NUMBER} THEN null ELSE toInteger({{0}}) END",
     ("tointegerornull", 1): f"CASE WHEN {NO_NUMBER} THEN null ELSE toIntegerOrNull({{0}}) END",
@@ -37,4 +37,10 @@ SORT_KEY = (
 DEEPEST_SORT_KEY = (
     "CASE WHEN {0} IS :: MAP NOT NULL THEN "
     "latentgraph.fail('These maps are nested too deeply to sort.') ELSE {0} END"
+)
+# The engine has no order for nodes and edges. A list keeps it from checking the kind beforehand.
+ORDERING = (
+    "CASE WHEN {0} IS :: NODE NOT NULL AND {1} IS :: NODE NOT NULL "
+    "OR {0} IS :: RELATIONSHIP NOT NULL AND {1} IS :: RELATIONSHIP NOT NULL "
+    "THEN id([{0}][0]) {2} id([{1}][0]) ELSE {0} {2} {1} END"
 )

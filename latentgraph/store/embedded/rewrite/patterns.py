@@ -6,7 +6,8 @@ from latentgraph.store.embedded.rewrite import expressions, shortest
 from latentgraph.store.embedded.rewrite.scope import Scope
 from latentgraph.store.embedded.rewrite.syntax import Tree
 
-ELEMENTS = ("nodePattern", "relationshipPattern", "parenthesizedPath")
+ELEMENTS = ("nodePattern", "relationshipPattern")
+CHAINS = ("anonymousPattern", "shortestPathPattern", "patternElement", "pathPatternNonEmpty")
 
 
 def match(tree: Tree, scope: Scope) -> tuple[str, Scope]:
@@ -15,8 +16,8 @@ def match(tree: Tree, scope: Scope) -> tuple[str, Scope]:
         raise mode.unsupported()
     listed = tree.part("patternList")
     patterns = listed.parts("pattern") if listed else [tree]
-    where = (tree.part("whereClause") or tree).after("WHERE")
-    conditions = expressions.conjuncts(where) if where else []
+    test = (tree.part("whereClause") or tree).after("WHERE")
+    conditions = expressions.conjuncts(test) if test else []
     new = [name for pattern in patterns for name in declared(pattern) if name not in scope.names]
     after, optional = scope.binding(dict.fromkeys(new)), tree.has("OPTIONAL")
 
@@ -33,19 +34,19 @@ def match(tree: Tree, scope: Scope) -> tuple[str, Scope]:
 
 def elements(tree: Tree, *rules: str) -> list[Tree]:
     """The nodes and edges of a pattern, without those in the expressions inside it."""
-    if tree.rule in ELEMENTS[:2]:
+    if tree.rule in ELEMENTS:
         return [tree] if tree.rule in rules else []
-    inner = tree.parts(*ELEMENTS, "pattern", "anonymousPattern", "patternElement", "shortestPathPattern", "pathPatternNonEmpty")  # fmt: skip
+    inner = tree.parts(*ELEMENTS, *CHAINS, "pattern", "parenthesizedPath")
     return [tree] * (tree.rule in rules) + [e for part in inner for e in elements(part, *rules)]
 
 
 def declared(pattern: Tree) -> list[str]:
-    owners = [pattern, *elements(pattern, *ELEMENTS[:2], "pattern")]
-    return [name.name for owner in owners if (name := path_or_element_name(owner))]
+    owners = [pattern, *elements(pattern, *ELEMENTS, "pattern")]
+    return [name.name for owner in owners if (name := variable_of(owner))]
 
 
-def path_or_element_name(tree: Tree) -> Tree | None:
-    """Not a variable that is the whole of its WHERE, or that a comprehension yields."""
+def variable_of(tree: Tree) -> Tree | None:
+    """The name of a path, node or edge. It comes first, unlike the variable in (WHERE flag)."""
     words = [child for child in tree.children if child.rule or child.text not in "(["]
     named = [word for word in words if word.rule not in ("leftArrow", "arrowLine")][:1]
     return named[0] if named and named[0].rule == "variable" else None
@@ -54,6 +55,7 @@ def path_or_element_name(tree: Tree) -> Tree | None:
 def as_subquery(
     text: str, before: Scope, after: Scope, optional: bool = False, ending: str = ""
 ) -> str:
+    """A CALL that adds the variables of `after` to each row."""
     new = {own: own for name, own in after.names.items() if name not in before.names}
     returned = ", ".join(new) or f"0 AS {after.fresh('nothing')}"
     return before.call(f"{text} {ending} RETURN {returned}", optional) + " WITH *"
@@ -66,9 +68,9 @@ class Match:
     before: Scope
     after: Scope
     conditions: list[str] = field(default_factory=list)
-    nullable: set[str] = field(default_factory=set)  # bound nodes
+    nullable: set[str] = field(default_factory=set)  # the nodes of earlier clauses that may be null
     edges: set[str] = field(default_factory=set)
-    repeats_loops: bool = False
+    repeats_loops: bool = False  # a repeated group has an edge with no direction
     paths: list[str] = field(default_factory=list)
 
     def written(self, patterns: list[Tree], conditions: list[Tree], optional: bool = False) -> str:
@@ -83,7 +85,7 @@ class Match:
             flag = self.after.fresh("bound")
             opening = f"WITH *, {known} AS {flag} " if optional else f"WITH * WHERE {known} "
             self.conditions += [f"{flag} = true"] * optional
-        text = f"MATCH {', '.join(texts)}{_where(self.conditions)}"
+        text = f"MATCH {', '.join(texts)}{where(self.conditions)}"
         if not self.repeats_loops:
             return opening + "OPTIONAL " * optional + text
         # In a repeated group with no direction, the engine walks a loop once each way.
@@ -91,7 +93,7 @@ class Match:
         return as_subquery(opening + text, self.before, self.after, optional, once)
 
     def pattern(self, tree: Tree, path: str = "") -> str:
-        if name := path_or_element_name(tree):
+        if name := variable_of(tree):
             path = self.after.variable(name)
         text = self.chain(tree)
         if not path and self.repeats_loops:
@@ -100,7 +102,7 @@ class Match:
         return f"{path} = {text}" if path else text
 
     def chain(self, tree: Tree) -> str:
-        while inner := tree.part("anonymousPattern", "shortestPathPattern", "patternElement", "pathPatternNonEmpty"):  # fmt: skip
+        while inner := tree.part(*CHAINS):
             tree = inner
         texts = []
         for part, following in zip(tree.children, [*tree.children[1:], tree], strict=True):
@@ -109,26 +111,26 @@ class Match:
             elif part.rule == "parenthesizedPath":
                 texts.append(self.group(part))
             elif part.rule == "relationshipPattern" and following.rule == "quantifier":
-                inner_match = Match(self.before, self.after)
-                texts.append(self.repeated(f"(){inner_match.edge(part)}()", inner_match, part, following))  # fmt: skip
+                step = Match(self.before, self.after)  # the engine ignores such an edge's WHERE
+                texts.append(self.repeated(f"(){step.edge(part)}()", step, part, following))
             elif part.rule == "relationshipPattern":
                 texts.append(self.edge(part))
         return " ".join(texts)
 
     def group(self, tree: Tree) -> str:
-        pattern, where = tree.the("pattern"), tree.after("WHERE")
-        if path_or_element_name(pattern) or shortest.is_shortest(pattern):
+        pattern, test = tree.the("pattern"), tree.after("WHERE")
+        if variable_of(pattern) or shortest.is_shortest(pattern):
             raise pattern.unsupported()
         times = tree.part("quantifier")
         inner = Match(self.before, self.after) if times else self
         text = inner.chain(pattern)
-        inner.conditions += [expressions.condition(where, self.after)] if where else []
+        inner.conditions += [expressions.condition(test, self.after)] if test else []
         return self.repeated(text, inner, pattern, times) if times else text
 
     def repeated(self, text: str, inner: "Match", tree: Tree, times: Tree) -> str:
         for edge in elements(tree, "relationshipPattern"):
             self.repeats_loops |= len(edge.parts("leftArrow", "rightArrow")) != 1
-        return f"({text}{_where(inner.conditions)}){''.join(times.tokens)}"
+        return f"({text}{where(inner.conditions)}){''.join(times.tokens)}"
 
     def node(self, tree: Tree, name: str = "") -> str:
         name = name or self.name(tree)
@@ -142,16 +144,17 @@ class Match:
         if name in self.edges or name in self.before.names.values():
             bound, name = name, self.after.fresh("edge")
             self.conditions.append(expressions.hidden(f"{name} = {bound}"))
-        elif path_or_element_name(tree) and not length:
+        elif variable_of(tree) and not length:
             # The engine does not load an edge whose uses it overlooks.
             self.conditions.append(f"{name} IS NOT NULL")
         self.edges |= {name} - {""}
         hops = "".join(length.tokens) if length else ""
         inside = f"{name}{self.labels(tree)}{hops}{self.properties(tree, name)}"
-        return f"{'<' * bool(tree.part('leftArrow'))}-[{inside}]-{'>' * bool(tree.part('rightArrow'))}"
+        left, right = ("<" * len(tree.parts("leftArrow")), ">" * len(tree.parts("rightArrow")))
+        return f"{left}-[{inside}]-{right}"
 
     def name(self, tree: Tree) -> str:
-        if name := path_or_element_name(tree):
+        if name := variable_of(tree):
             return self.after.variable(name)
         return self.after.fresh("unnamed") if tree.part("properties") else ""
 
@@ -170,15 +173,16 @@ class Match:
                 ready.append(f"{key}: {text}")
             elif tree.part("pathLength"):
                 edge = self.after.fresh("edge")
-                self.conditions.append(expressions.hidden(f"all({edge} IN {name} WHERE {edge}.{key} = ({text}))"))  # fmt: skip
+                each = f"all({edge} IN {name} WHERE {edge}.{key} = ({text}))"
+                self.conditions.append(expressions.hidden(each))
             else:
                 self.conditions.append(expressions.hidden(f"{name}.{key} = ({text})"))
-        if where := tree.after("WHERE"):
+        if test := tree.after("WHERE"):
             if tree.part("pathLength"):
-                raise where.error("An edge with * takes no WHERE. Write -[r WHERE ...]->{1,3}.")
-            self.conditions += [expressions.condition(c, self.after) for c in expressions.conjuncts(where)]  # fmt: skip
+                raise test.error("An edge with * takes no WHERE. Write -[r WHERE ...]->{1,3}.")
+            self.conditions += [expressions.condition(test, self.after)]
         return f" {{{', '.join(ready)}}}" if ready else ""
 
 
-def _where(conditions: list[str]) -> str:
+def where(conditions: list[str]) -> str:
     return f" WHERE {' AND '.join(conditions)}" if conditions else ""
