@@ -49,7 +49,8 @@ SCHEMA_CLASHES = {
 }
 OTHERS_WITH_ID = """
 MATCH (n) WHERE n.lg_id IS NULL
-  AND ($value IN [n.claim, n.id] OR EXISTS { (n)-[r]-() WHERE $value IN [r.claim, r.id] })
+OPTIONAL MATCH (n)-[r]-()
+WITH n, r WHERE $value IN [n.claim, n.id, r.claim, r.id]
 RETURN 1 LIMIT 1"""
 SCALARS = {str, int, float, bool, type(None)}
 

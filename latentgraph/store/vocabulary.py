@@ -30,12 +30,14 @@ LABELS = re.compile(
 LABEL_TEST = re.compile(rf"\b(?:WHERE|AND|X?OR|NOT|WHEN)\s+\w+\s*:\s*!?({NAME})", re.IGNORECASE)
 LOOKUP = re.compile(rf"(\w*)\s*(?<!\.)\.\s*({NAME})")
 BRACKET_OR_KEY = re.compile(rf"[(\[{{}}\])]|(?<=[{{,])\s*({NAME})\s*(?=[,}}]|:(?!:))")
-# What comes before, or after, the map of a node or an edge.
+# The map of a node or an edge is told from other maps by a label, an arrow or MATCH beside it.
+LABELLED = r":[\s!]*\w+(?:\s*[|&:][\s!:]*\w+)*\s*"
 BEFORE_PATTERN_MAP = re.compile(
-    r"(?:\(\s*\w*\s*:[\w\s:|&!%]*|[)<]\s*-\s*\[[^\[\]{}]*|(?:\bMATCH|[-\]]-\s*>?)\s*\(\s*\w*\s*)$",
+    rf"(?:\(\s*\w*\s*{LABELLED}|[)<]\s*-\s*\[\s*\w*\s*(?:{LABELLED})?(?:\*[\d.\s]*)?"
+    r"|(?:\bMATCH|[-\]]-\s*>?)\s*\(\s*\w*\s*)$",
     re.IGNORECASE,
 )
-AFTER_PATTERN_MAP = re.compile(r"\s*\)\s*<?-[-\[]")
+NODE_OPENING, ARROW_AFTER = re.compile(r"\(\s*\w*\s*$"), re.compile(r"\s*\)\s*<?-[-\[]")
 ELEMENT = re.compile(rf"(?:(?<!\w)\(|-\[)({NAME})\s*[:)\]{{]")
 # The parts of a time or a point are looked up as properties are.
 TIME_OR_POINT = re.compile(r"(?:date|time|duration|point)\s*\(", re.IGNORECASE)
@@ -151,8 +153,9 @@ def _mentions(cypher: str) -> Mentions:
             start, keys = open_brackets.pop()
             if piece[0] != "}":
                 continue
-            before = BEFORE_PATTERN_MAP.search(code, max(0, start - 100), start)
-            if before or AFTER_PATTERN_MAP.match(code, piece.end()):
+            before = code[max(0, start - 100) : start]
+            first_node = NODE_OPENING.search(before) and ARROW_AFTER.match(code, piece.end())
+            if first_node or BEFORE_PATTERN_MAP.search(before):
                 found.pattern_keys |= keys
             else:
                 found.own_keys.update(keys.values())

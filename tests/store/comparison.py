@@ -7,6 +7,13 @@ from latentgraph.store import guard
 from tests.generated import generate
 from tests.store.random_queries import PARAMS
 
+# Neo4j has no answer to compare with, and the embedded store may give one.
+NEO4J_REJECTS = (
+    "(offset: ",  # turned down before it ran
+    "function 'reverse()'",  # a fault of 5.26, on a property that is an empty list
+    "NumericHelper",  # another, on some list[null]
+)
+
 
 def fill(store):
     """Small, since patterns multiply. It has loops, parallel edges and null properties."""
@@ -39,8 +46,6 @@ def outcome(embedded, neo4j):
     if isinstance(embedded, str):
         return "both fail" if isinstance(neo4j, str) else "refused"
     if isinstance(neo4j, str):
-        # Neo4j turns down some queries before it runs them, and gives the place in the text. It
-        # also cannot reverse an empty list that is a property. The embedded store may answer those.
-        rejected = "(offset: " in neo4j or "function 'reverse()'" in neo4j
+        rejected = any(sign in neo4j for sign in NEO4J_REJECTS)
         return "only Neo4j rejects" if rejected else "only Neo4j fails"
     return "different" if embedded != neo4j else "same rows" if neo4j[1] else "no rows"

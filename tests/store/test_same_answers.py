@@ -65,6 +65,15 @@ def test_what_fails_on_neo4j_fails_on_both(engines, text, message):
             query(text, store=store)
 
 
+def test_an_aggregate_that_releases_of_neo4j_disagree_on_is_refused(engines):
+    text = "MATCH (c:Claim) RETURN COLLECT {{ {} RETURN n }}"
+    counting = "MATCH (c)-[:FACT]->(x) {} count(x) AS n"
+    with pytest.raises(LatentGraphError, match="in a CALL subquery"):
+        query(text.format(counting.format("WITH")), store=engines[0])
+    advised = text.format(f"CALL (c) {{ {counting.format('RETURN')} }}")
+    assert [comparable(query(advised, store=store)) for store in engines] == [["[[0]]"] * 3] * 2
+
+
 @pytest.mark.parametrize("name", cypher.names())
 def test_an_edited_copy_of_a_named_query_gives_its_rows(engines, name):
     text = cypher.text(name)

@@ -48,8 +48,9 @@ def test_an_unknown_name_is_refused_with_the_nearest(filled, text, message):
         "MATCH (c:Claim) WITH {claim: c.text} AS m WHERE m.claim <> 'Paris' RETURN m",
         "MATCH (c:Claim) WITH c, 1 AS one WITH c {one, two: 2} AS m RETURN m.one + m.two",
         "MATCH (c:Claim) RETURN [x IN [c] WHERE x:Claim | x.text][..size(c.id)], 'r.ptrue' // :No",
-        '// param m = {"deep": [{"er": 1}]}:\nRETURN $m.deep[0].er, 1 IS :: INTEGER',
+        '// param m = {"deep":[{"er":1}]}:\nRETURN $m.deep[0].er, 1 IS :: INTEGER',
         "MATCH (c:Claim) RETURN [(c)-->(r:Reading) | r]",
+        "MATCH (c:Claim WHERE EXISTS { RETURN 1 AS a, c })-[r WHERE {k: 1}.k = 1]->() RETURN c",
         "RETURN date('2024-02-28').dayOfWeek",
     ],
 )

@@ -10,6 +10,10 @@ from latentgraph.store.embedded.rewrite.scope import Scope
 from latentgraph.store.embedded.rewrite.syntax import Tree
 
 WRITES = {"CREATE", "INSERT", "MERGE", "SET", "REMOVE", "DELETE", "DETACH", "NODETACH", "FOREACH"}
+NO_ROWS = (
+    "Releases of Neo4j disagree on an aggregate of no rows inside EXISTS, COUNT or COLLECT. "
+    "Put its MATCH and the aggregate in a CALL subquery."
+)
 Columns = dict[str, str]  # the user's name -> the engine's
 
 
@@ -95,7 +99,7 @@ class _Side:
 
     def call(self, tree: Tree) -> None:
         body, listed = tree.the("queryWithLocalDefinitions"), tree.part("subqueryScope")
-        imports = replace(self.scope.only(body.variables), computed={})
+        imports = replace(self.scope.only(body.variables), computed={}, in_expression=False)
         if listed and not listed.has("*"):
             names = {name.name: self.scope.variable(name) for name in listed.parts("variable")}
             imports = replace(imports, names=names)
@@ -119,7 +123,7 @@ class _Side:
         trees = {name: item for name, item in items.items() if item}
         grouped = any(map(expressions.aggregates, trees.values()))
         if grouped:
-            before = self.group(list(trees.values()), body.parts("orderBy"), starred, later)
+            before = self.group(tree, list(trees.values()), starred, later)
         values = starred | {name: expressions.value(item, before) for name, item in trees.items()}
         held = {*before.names.values(), *before.computed.values()}
         names = {n: values[n] if values[n] in held else before.fresh(n) for n in items}
@@ -160,10 +164,10 @@ class _Side:
         return items
 
     def group(
-        self, items: list[Tree], order: list[Tree], starred: Columns, later: frozenset[str]
+        self, clause: Tree, items: list[Tree], starred: Columns, later: frozenset[str]
     ) -> Scope:
         """Computes the keys and the bare aggregates. The scope that it gives knows where."""
-        scope = self.scope
+        scope, order = self.scope, clause.the("returnBody").parts("orderBy")
         keys = [item for item in items if not expressions.aggregates(item)]
         calls = [call for tree in items + order for call in expressions.aggregates(tree)]
         computed: dict[Hashable, str] = {}
@@ -173,6 +177,10 @@ class _Side:
                 value = (expressions.value if tree in keys else expressions.aggregate)(tree, scope)
                 computed[meaning] = value if tree.rule == "variable" else scope.fresh("grouped")
                 columns[computed[meaning]] = value
+        # Here Cypher 5 groups by the outer variables, and Cypher 25 does not.
+        disputed = scope.in_expression and self.outer.names and (order or clause.has("WITH"))
+        if rows := scope.fresh("rows") if disputed and not (keys or starred) else "":
+            columns[rows] = "count(*)"
         used = later.union(*(item.variables for item in items))
         imported = set(self.outer.only(used).names.values())
         listed = [own if own == value else f"{value} AS {own}" for own, value in columns.items()]
@@ -183,6 +191,9 @@ class _Side:
         else:  # as keys, the outer variables would lose the one row that no rows aggregate to
             self.add(f"RETURN {', '.join(listed)}")
             self.written_clauses = [self.outer.call(" ".join(self.written_clauses))]
+        if rows:
+            some = f"{rows} > 0 OR {expressions.failure(NO_ROWS)}"
+            self.add(f"WITH * WHERE {expressions.hidden(some)}")
         return replace(scope, computed=computed)
 
     def sort(self, tree: Tree, scope: Scope) -> None:

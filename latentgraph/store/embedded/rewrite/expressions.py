@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 from latentgraph.store.embedded.rewrite import clauses, functions, patterns
@@ -213,7 +214,7 @@ def _loop(tree: Tree, scope: Scope) -> str:
 
 
 def _subquery(tree: Tree, scope: Scope) -> str:
-    scope = scope.only(tree.variables)
+    scope = replace(scope.only(tree.variables), in_expression=True)
     if body := tree.part("queryWithLocalDefinitions"):
         text, _ = clauses.query(body, scope)
     else:

@@ -17,6 +17,10 @@ SPELT_OUT = {
     f"(CASE WHEN {NO_NUMBER.format('item')} THEN null ELSE item END)])",
     ("toboolean", 1): f"toBoolean({TRIMMED})",
     ("tobooleanornull", 1): f"toBooleanOrNull({TRIMMED})",
+    ("nullif", 2): "CASE WHEN {0} = {1} THEN null ELSE {0} END",  # [null] = [null] is not true
+    ("valuetype", 1): "CASE WHEN {0} IS :: LIST<ANY> NOT NULL THEN "
+    "latentgraph.fail('valueType() takes no list here. Test it with IS :: LIST<...>.') "
+    "ELSE valueType({0}) END",
     # Neo4j counts the steps by a division that rounds to zero, so range(1, 0, 2) is [1].
     ("range", 3): "range({0}, {0} + ({1} - {0}) / {2} * {2}, {2})",
 }

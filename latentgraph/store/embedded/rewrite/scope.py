@@ -14,6 +14,7 @@ class Scope:
     computed: Mapping[Hashable, str] = field(default_factory=dict)  # expressions held in variables
     matched: frozenset[str] = frozenset()  # the engine's names of nodes that cannot be null
     has_maps: bool = False  # whether any value of the query can be a map
+    in_expression: bool = False  # directly inside EXISTS { }, COUNT { } or COLLECT { }
     numbers: Iterator[int] = field(default_factory=count)
 
     def fresh(self, name: str) -> str:
