@@ -80,7 +80,7 @@ def query(
         values |= {end: _entity_key(store, values, str(values[end])) for end in given}
         return store.read(guard.statement(found.text), values, limits)
     vocabulary.check(store, found.text, values)
-    return store.read_as_neo4j(guard.statement(found.text), values, limits)
+    return store.read_users_query(guard.statement(found.text), values, limits)
 
 
 def find_query(source: str | Path) -> Query:

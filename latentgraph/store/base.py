@@ -70,9 +70,9 @@ class Store(ABC):
         """Whether data that is not latentgraph's has this as its `claim` or `id`."""
         return False
 
-    def read_as_neo4j(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
-        """For a user's query, which no test has compared between the engines."""
-        return self.read(cypher, params, limits)
+    @abstractmethod
+    def read_users_query(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
+        """As `read`, but first steers the query around the forms that this engine gets wrong."""
 
     def check_format(self) -> None:
         found = self.format()

@@ -19,7 +19,7 @@ from neo4j import exceptions, graph
 
 from latentgraph import cypher as queries
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.store import interrupts
+from latentgraph.store import guard, interrupts
 from latentgraph.store.base import (
     AGAIN,
     DEFAULT_LIMITS,
@@ -52,6 +52,7 @@ MATCH (n) WHERE n.lg_id IS NULL
 OPTIONAL MATCH (n)-[r]-()
 WITH n, r WHERE $value IN [n.claim, n.id, r.claim, r.id]
 RETURN 1 LIMIT 1"""
+OPEN, CLOSE = "(/*whole*/ [] + ", "/*whole*/)"
 SCALARS = {str, int, float, bool, type(None)}
 
 
@@ -93,6 +94,10 @@ class Neo4jStore(Store):
 
         with self._failures(limits):
             return interrupts.within(limits.seconds, run)
+
+    def read_users_query(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
+        found = self.read(_with_whole_lists(cypher), params, limits)
+        return found.rename(columns=lambda name: name.replace(OPEN, "").replace(CLOSE, ""))
 
     def names(self, kind: str) -> set[str]:
         procedure = {"label": "labels", "type": "relationshipTypes", "property": "propertyKeys"}
@@ -205,6 +210,19 @@ def _driver(address: str, auth: tuple[str, str] | None) -> neo4j.Driver:
     )
     atexit.register(driver.close)
     return driver
+
+
+def _with_whole_lists(cypher: str) -> str:
+    """Neo4j 5.26 makes a LIMIT of COLLECT { }[..n], and so loses the list if n is negative."""
+    code, opened, insertions = guard.masked(cypher), [], []
+    for brace in re.finditer(r"(?i)(\bCOLLECT\s*)?\{|\}(?=([\s)]*\[)?)", code):
+        if brace[0] != "}":
+            opened.append(brace)
+        elif opened and (opening := opened.pop())[1] and brace[2]:
+            insertions += [(opening.start(), OPEN), (brace.end(), CLOSE)]
+    for offset, text in sorted(insertions, reverse=True):
+        cypher = cypher[:offset] + text + cypher[offset:]
+    return cypher
 
 
 def _may_pass(error: Any) -> bool:

@@ -11,7 +11,6 @@ from tests.store.random_queries import PARAMS
 NEO4J_REJECTS = (
     "(offset: ",  # turned down before it ran
     "function 'reverse()'",  # a fault of 5.26, on a property that is an empty list
-    "NumericHelper",  # another, on some list[null]
 )
 
 

@@ -1,4 +1,4 @@
-// The embedded engine, given these as they stand, answers otherwise than Neo4j. One query a line.
+// The engines, given these as they stand, answer differently. One query a line.
 MATCH (a:Entity {in_claim: true})<-[:MENTIONS]-(:Claim {run: 'first'})-[:MENTIONS]->(b) MATCH p = shortestPath((a)-[:FACT*..3]-(b)) WHERE all(r IN relationships(p) WHERE r.layer = 1) RETURN a.name, b.name, min(length(p))
 MATCH (a:Entity {in_claim: true})<-[:MENTIONS]-(:Claim {run: 'second'})-[:MENTIONS]->(b) MATCH p = shortestPath((a)-[r:FACT*..3]-(b)) RETURN a.name, b.name, size(r)
 MATCH (:Entity)-[r:FACT WHERE r.layer = 1]->{1,3}() RETURN count(*)
@@ -41,3 +41,5 @@ MATCH (c:Claim) WHERE c.gold AND NOT c.gold RETURN *
 UNWIND [{b: 1, a: 2}, [0], {z: {k: 2}}, {z: {k: 1}}, {a: 1, b: 9}] AS m WITH m ORDER BY m RETURN collect(m), min(m)
 MATCH (c:Claim) RETURN c {.id}, (1 + 1), c.`text`
 RETURN nullIf([2, null], [2, null])
+MATCH (a:Entity) (()-[:FACT]->(b) WHERE b.in_claim){1,2} (), (a)-[:FACT]->() RETURN count(*)
+UNWIND COLLECT { UNWIND [1, 2, 3] AS x RETURN x }[..(-$n)] AS y RETURN y, (COLLECT { RETURN 1 })[-1]

@@ -41,7 +41,7 @@ def test_generated_queries(engines):
 
 
 @pytest.mark.parametrize("text", HARD, ids=range(len(HARD)))
-def test_queries_that_the_engine_alone_gets_wrong(engines, text):
+def test_queries_on_which_the_bare_engines_differ(engines, text):
     embedded, neo4j = (answer(store, text) for store in engines)
     assert not isinstance(neo4j, str)
     assert embedded == neo4j

@@ -138,7 +138,7 @@ class EmbeddedStore(Store):
             words = {*kinds, *map(str, schema.getDictionary().getDictionaryMap().keySet())}
             return {word for word in words if kinds.get(word, "property") == kind}
 
-    def read_as_neo4j(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
+    def read_users_query(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
         with interrupts.deferred():
             arcade.define_fail()
             text, columns = rewritten(cypher, given_maps="{" in as_json(params)[1:])

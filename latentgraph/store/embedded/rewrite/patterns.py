@@ -67,6 +67,7 @@ class Match:
 
     before: Scope
     after: Scope
+    in_group: bool = False  # of a repeated pattern
     conditions: list[str] = field(default_factory=list)
     nullable: set[str] = field(default_factory=set)  # the nodes of earlier clauses that may be null
     edges: set[str] = field(default_factory=set)
@@ -111,7 +112,8 @@ class Match:
             elif part.rule == "parenthesizedPath":
                 texts.append(self.group(part))
             elif part.rule == "relationshipPattern" and following.rule == "quantifier":
-                step = Match(self.before, self.after)  # the engine ignores such an edge's WHERE
+                # As a group, since the engine ignores the WHERE of a repeated edge.
+                step = Match(self.before, self.after, in_group=True)
                 texts.append(self.repeated(f"(){step.edge(part)}()", step, part, following))
             elif part.rule == "relationshipPattern":
                 texts.append(self.edge(part))
@@ -122,7 +124,7 @@ class Match:
         if variable_of(pattern) or shortest.is_shortest(pattern):
             raise pattern.unsupported()
         times = tree.part("quantifier")
-        inner = Match(self.before, self.after) if times else self
+        inner = Match(self.before, self.after, in_group=True) if times else self
         text = inner.chain(pattern)
         inner.conditions += [expressions.condition(test, self.after)] if test else []
         return self.repeated(text, inner, pattern, times) if times else text
@@ -147,6 +149,8 @@ class Match:
         elif variable_of(tree) and not length:
             # The engine does not load an edge whose uses it overlooks.
             self.conditions.append(f"{name} IS NOT NULL")
+        if self.in_group and not name:  # or the rest of the MATCH could use the edge again
+            name = self.after.fresh("edge")
         self.edges |= {name} - {""}
         hops = "".join(length.tokens) if length else ""
         inside = f"{name}{self.labels(tree)}{hops}{self.properties(tree, name)}"
