@@ -82,6 +82,8 @@ def settings(
     attention: Annotated[
         bool | None, Option("--attention", help="Also store attention to each part of the prompts.")
     ] = None,
+    questions: options.Questions = None,
+    min_confidence: options.MinConfidence = None,
     option: Annotated[
         list[str] | None,
         Option(metavar="NAME=VALUE", help="A setting of a method that you added. Repeatable."),
@@ -107,6 +109,8 @@ def settings(
         "token_set": token_set,
         "target_layer": target_layer,
         "attention": attention,
+        "questions": questions,
+        "min_confidence": min_confidence,
         "options": dict(map(_name_and_value, option or [])),
         "prompts": prompts,
         "tagger": tagger,

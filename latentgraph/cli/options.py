@@ -41,3 +41,9 @@ HidePrior = Annotated[
     bool, Option("--hide-prior", help="Leave out the facts that the controls give too.")
 ]
 Width = Annotated[str, Option(help="Of figures: one or two columns, or a number of inches.")]
+Questions = Annotated[
+    Path | None, Option(help="A TOML file of questions for `entities`, in place of its own.")
+]
+MinConfidence = Annotated[
+    float | None, Option(help="The confidence from which `entities` makes a fact. Default: 0.5.")
+]

@@ -59,6 +59,8 @@ class FactRow:
     in_claim: bool  # the claim names its subject, or an object that is no property
     extra: tuple[str, ...]
     position: int  # among the reading's distinct facts, from 0
+    confidence: float | None = None  # of the question's answer, under the method `entities`
+    stated: str | None = None  # the object that the claim itself gives, if it gives one
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,9 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+# Answers that never reach this are not kept, so no threshold may be lower.
+LEAST_CONFIDENCE = 0.1
+
 Status = Literal["structured", "truncated", "unstructured"]
 # The model's chat template; the same with the reply's thought closed; or text, for a base model.
 PromptFormat = Literal["chat", "closed-thought", "plain"]
@@ -29,8 +32,21 @@ class Prompts:
 
 
 @dataclass(frozen=True)
+class Question:
+    """A few-shot prompt that asks for one relation of a mention."""
+
+    relation: str
+    heading: str
+    examples: tuple[tuple[str, str], ...]  # names, and their answers
+    kinds: tuple[str, ...] = ()  # of the mentions that it is put to; if empty, all
+    # A claim states an answer where one of the cues joins the subject to a mention of such a kind.
+    answer_kinds: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Run:
-    """Every field but `name` and `versions` is a setting. Imported runs leave most unknown."""
+    """Every field but `name`, `versions` and `sensitivity` is a setting. Imports know few."""
 
     name: str
     prompts: Prompts
@@ -49,6 +65,9 @@ class Run:
     prompt_format: PromptFormat | None = None  # runs of release 0.1 lack it, and used "chat"
     edited_weights: str | None = None  # their fingerprint, if they were changed after loading
     options: dict[str, Any] = field(default_factory=dict)  # a method's settings that are no field
+    questions: tuple[Question, ...] | None = None
+    min_confidence: float | None = None  # where this is set, facts come from curves, not from text
+    sensitivity: float | None = None  # the share of a few well-known facts that could be read
 
 
 @dataclass(frozen=True)
@@ -99,6 +118,18 @@ class Attention:
 
 
 @dataclass(frozen=True)
+class Curve:
+    """One answer about a mention, with its confidence by layer. A kind has the relation "is"."""
+
+    subject: str
+    relation: str
+    object: str
+    layers: tuple[int, ...]  # L + 1 is the claim's answer: the question with the name typed in
+    confidences: tuple[float, ...]
+    stated: str | None = None  # what the claim itself gives for this subject and relation
+
+
+@dataclass(frozen=True)
 class Decoded:
     """All that a model gave for one claim."""
 
@@ -106,6 +137,7 @@ class Decoded:
     outputs: tuple[Output, ...]
     tokens: tuple[Token, ...] = ()
     attention: tuple[Attention, ...] = ()
+    curves: tuple[Curve, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -134,6 +166,8 @@ class Fact:
     literal: str
     unary: bool = False  # the object is a property, such as Person
     extra: tuple[str, ...] = ()  # third and later arguments
+    confidence: float | None = None  # these two are its curve's
+    stated: str | None = None
 
 
 @dataclass(frozen=True)

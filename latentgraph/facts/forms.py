@@ -77,6 +77,12 @@ def forms(name: str) -> tuple[str, ...]:
     return (plain(name), *short_forms(name), *acronyms(name))
 
 
+def same_name(one: str, other: str) -> bool:
+    """Whether they are spelt alike, or one is the other's acronym, as UK is United Kingdom's."""
+    short, long = sorted((one, other), key=len)
+    return plain(one) == plain(other) or (short.isupper() and plain(short) in acronyms(long))
+
+
 def occurs(name: str, text: list[str]) -> bool:
     """Whether the name is a run of the text's words, however either is spaced.
 

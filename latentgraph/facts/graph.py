@@ -8,6 +8,7 @@ from latentgraph.core.graph_rows import ClaimGraph, EntityRow, FactRow, Origin, 
 from latentgraph.core.names import fact_key, key
 from latentgraph.core.records import Control, Decoded, Fact, Output, Parsed, Run
 from latentgraph.facts import forms
+from latentgraph.facts.curves import read_curves
 from latentgraph.facts.examples import Topic, foreign_topics, topic_of, topics_in
 from latentgraph.facts.literals import parse
 
@@ -16,9 +17,13 @@ WRITTEN_UNDER = {"reading": "target", "answer": "source"}  # the prompt, by kind
 
 def claim_graph(run: Run, decoded: Decoded) -> ClaimGraph:
     outputs = sorted(decoded.outputs, key=lambda output: output.layer)
-    parsed = [parse(output.text, output.cut_off) for output in outputs]
-    answer = "".join(output.text for output in outputs if output.kind == "answer")
-    topics = foreign_topics(run.prompts, decoded.claim.text, answer)
+    if run.min_confidence is None:
+        parsed = [parse(output.text, output.cut_off) for output in outputs]
+        answer = "".join(output.text for output in outputs if output.kind == "answer")
+        topics = foreign_topics(run.prompts, decoded.claim.text, answer)
+    else:  # no reading was written under the prompts, so none can leak their examples
+        parsed = [read_curves(decoded.curves, output, run.min_confidence) for output in outputs]
+        topics = []
     entities = _entities([f for one in parsed for f in one.facts], decoded.claim.text, topics)
     readings: list[ReadingRow] = []
     edges: list[FactRow] = []
@@ -88,6 +93,8 @@ def _facts(
             in_claim=forms.names_the_claim(subject.name, object.name, fact.unary, claim),
             extra=fact.extra,
             position=position,
+            confidence=fact.confidence,
+            stated=fact.stated,
         )
         rows.append(row)
     return rows

@@ -12,7 +12,7 @@ Provenance = dict[str, Any]  # flat, with values that JSON can hold
 
 
 def provenance(run: Run | None, claim: Claim | None = None, **more: Any) -> Provenance:
-    """Settings that the run does not know are left out. The prompts go in as a digest."""
+    """Settings that the run does not know are left out. Prompts and questions are digests."""
     about = {
         **(_settings(run) if run else {}),
         "claim": claim and claim.text,
@@ -26,8 +26,12 @@ def provenance(run: Run | None, claim: Claim | None = None, **more: Any) -> Prov
 def _settings(run: Run) -> Provenance:
     settings = asdict(run)
     settings |= settings.pop("options")
-    digest = hashlib.sha256(json.dumps(settings["prompts"], sort_keys=True).encode()).hexdigest()
-    return {"run": settings.pop("name"), **settings, "prompts": f"sha256:{digest[:12]}"}
+    digests = {name: _digest(settings[name]) for name in ("prompts", "questions") if settings[name]}
+    return {"run": settings.pop("name"), **settings, **digests}
+
+
+def _digest(value: Any) -> str:
+    return f"sha256:{hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]}"
 
 
 def as_text(about: Provenance) -> str:

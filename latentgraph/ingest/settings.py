@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
-from latentgraph.core.records import Prompts, Run
+from latentgraph.core.records import Prompts, Question, Run
+from latentgraph.facts.curves import check_threshold
 from latentgraph.methods import DEFAULT_METHOD, method_named
+from latentgraph.methods.entities.questions import read_questions
 from latentgraph.methods.prompts import read_prompts
 from latentgraph.methods.weights import TokenSet
 from latentgraph.model import DEFAULT_MODEL
@@ -41,6 +43,8 @@ class Settings(TypedDict, total=False):
     prompts: str | Path | Prompts | None
     tagger: str | None
     attention: bool | None
+    questions: str | Path | tuple[Question, ...] | None
+    min_confidence: float | None
     batch: int | None
     options: Mapping[str, Any] | None
 
@@ -54,7 +58,8 @@ def checked_settings(settings: Settings) -> Settings:
         raise LatentGraphError(f"--max-new-tokens must be from 1 to {MOST_NEW_TOKENS}.")
     if given.get("batch", 1) < 1:
         raise LatentGraphError("--batch must be at least 1.")
-    readers: Any = {"layers": parse_layers, "prompts": read_prompts}
+    check_threshold(given.get("min_confidence", 1))
+    readers: Any = {"layers": parse_layers, "prompts": read_prompts, "questions": read_questions}
     return given | {name: read(given[name]) for name, read in readers.items() if name in given}
 
 

@@ -1,5 +1,6 @@
 """Ways to turn a claim's hidden states into one reading for each layer."""
 
+from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -13,10 +14,12 @@ DEFAULT_METHOD = "paper"
 METHODS = {
     "paper": "latentgraph.methods.paper:Paper",
     "tokens": "latentgraph.methods.tokens:Tokens",
+    "entities": "latentgraph.methods.entities.method:Entities",
 }
 
 
 def method_named(name: str) -> "type[Method]":
     if name not in METHODS:
-        raise LatentGraphError(f"The method must be one of {', '.join(METHODS)}.")
+        close = "".join(f" Did you mean {one!r}?" for one in get_close_matches(name, METHODS, 1))
+        raise LatentGraphError(f"The method must be one of {', '.join(METHODS)}.{close}")
     return resolve_name(METHODS[name])

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import torch
+from torch import Tensor
+
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Control, Decoded, Run
 from latentgraph.model.model import Model
@@ -42,3 +45,10 @@ def naming(claim: Claim) -> Iterator[None]:
     except LatentGraphError as error:
         beginning = claim.text[:60] + "…" * (len(claim.text) > 60)
         raise LatentGraphError(f"Claim {claim.id}, {beginning!r}: {error}") from error
+
+
+def noise_like(vectors: Tensor, seed: int) -> Tensor:
+    """Random directions with the same norms, and the same on every device."""
+    noise = torch.randn(vectors.shape, generator=torch.Generator().manual_seed(seed))
+    norms = vectors.float().norm(dim=-1, keepdim=True).cpu()
+    return (noise / noise.norm(dim=-1, keepdim=True) * norms).to(vectors)

@@ -9,12 +9,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import torch
 from torch import Tensor
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Attention, Claim, Control, Decoded, Output, Run, Token
-from latentgraph.methods.base import Method, naming
+from latentgraph.methods.base import Method, naming, noise_like
 from latentgraph.methods.verdicts import Verdicts
 from latentgraph.methods.weights import weigh, weighted_sum
 from latentgraph.model.attention_shares import attention_shares
@@ -80,7 +79,7 @@ class Paper(Method):
             for claim in claims:
                 with naming(claim):
                     vectors = self._vectors(*self._source(claim))
-                    targets = self._targets(_noise_like(vectors, seed=int(claim.id, 16)))
+                    targets = self._targets(noise_like(vectors, seed=int(claim.id, 16)))
                 for layer, row in zip(self.layers, targets, strict=True):
                     row.tag = ("random", claim.id, layer)
                     yield row
@@ -169,10 +168,3 @@ class Paper(Method):
 
     def _reply(self, chat: Chat, row: Row) -> tuple[str, bool]:
         return chat.reply(self.verdicts.text(row.written), row.cut_off)
-
-
-def _noise_like(vectors: Tensor, seed: int) -> Tensor:
-    """Random directions with the same norms, and the same on every device."""
-    noise = torch.randn(vectors.shape, generator=torch.Generator().manual_seed(seed))
-    norms = vectors.float().norm(dim=-1, keepdim=True).cpu()
-    return (noise / noise.norm(dim=-1, keepdim=True) * norms).to(vectors)

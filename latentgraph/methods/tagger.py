@@ -31,9 +31,12 @@ class Tagger:
         if not self.pipeline("A word").has_annotation("POS"):
             raise LatentGraphError(f"The pipeline {name} does not tag parts of speech.")
 
+    def tagged(self, text: str) -> Any:
+        return self.pipeline(text)
+
     def content_words(self, text: str) -> list[tuple[int, int]]:
         """The spans of nouns, proper nouns and verbs; in a text with none, of all its words."""
-        words = [word for word in self.pipeline(text) if not word.is_space]
+        words = [word for word in self.tagged(text) if not word.is_space]
         chosen = [word for word in words if word.pos_ in CONTENT]
         if not chosen:  # the sum of no states would be the same zero vector for every layer
             log.warning("%r has no noun or verb, so all its words are weighted.", text)

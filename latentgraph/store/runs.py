@@ -14,11 +14,13 @@ from latentgraph.core.records import (
     Attention,
     Claim,
     Control,
+    Curve,
     Decoded,
     Example,
     Output,
     Prompt,
     Prompts,
+    Question,
     Run,
     Token,
 )
@@ -45,7 +47,13 @@ def start_run(store: Store, run: Run) -> None:
     """Creates the run, or checks that the stored one has the same settings."""
     if not (run.name.strip() and run.name.isprintable() and len(run.name) <= LONGEST_RUN_NAME):
         raise LatentGraphError(f"A run's name needs 1 to {LONGEST_RUN_NAME} printable characters.")
-    texts = {"prompts": asdict(run.prompts), "versions": run.versions, "options": run.options}
+    texts: dict[str, Any] = {
+        "prompts": asdict(run.prompts),
+        "versions": run.versions,
+        "options": run.options,
+    }
+    if run.questions:
+        texts["questions"] = list(map(asdict, run.questions))
     properties = present(vars(run)) | {
         key: json.dumps(value, ensure_ascii=False) for key, value in texts.items()
     }
@@ -71,12 +79,13 @@ def differences(stored: Run, asked: Run) -> list[str]:
     )
     unquoted = {
         "prompts": "its prompts differ",
+        "questions": "its questions differ",
         "edited_weights": "its weights differ, since a loaded model was edited",
     }
     return [
         unquoted.get(key) or f"{key} is {old[key]}, not {new[key]}"
         for key in old
-        if key != "versions" and old[key] != new[key]
+        if key not in ("versions", "sensitivity") and old[key] != new[key]
     ]
 
 
@@ -115,6 +124,11 @@ def _as_run(properties: dict[str, Any]) -> Run:
         "versions": json.loads(properties["versions"]),
         "options": json.loads(properties.get("options", "{}")),
     }
+    if "questions" in properties:
+        decoded["questions"] = [
+            _record(Question, one | {"examples": list(map(tuple, one["examples"]))})
+            for one in json.loads(properties["questions"])
+        ]
     return _record(Run, properties | decoded)
 
 
@@ -183,7 +197,9 @@ def load_decoded(
             yield _as_decoded(**found[claim_id])
 
 
-def _as_decoded(claim: dict[str, Any], outputs: list[Any], attention: list[Any]) -> Decoded:
+def _as_decoded(
+    claim: dict[str, Any], outputs: list[Any], attention: list[Any], curves: list[Any]
+) -> Decoded:
     return Decoded(
         _record(Claim, claim),
         tuple(_record(Output, row) for row in sorted(outputs, key=lambda row: row["layer"])),
@@ -192,6 +208,7 @@ def _as_decoded(claim: dict[str, Any], outputs: list[Any], attention: list[Any])
             _record(Attention, row)
             for row in sorted(attention, key=lambda row: (row["prompt"], row["layer"]))
         ),
+        tuple(_record(Curve, row) for row in sorted(curves, key=lambda row: row["position"])),
     )
 
 

@@ -90,6 +90,10 @@ def _claim_params(run_name: str, graph: ClaimGraph) -> dict[str, Any]:
         },
         "readings": [part(row, row.layer) for row in graph.readings],
         "attention": [part(row, f"{row.prompt}/{row.layer}") for row in graph.decoded.attention],
+        "curves": [
+            part(curve, f"curve {position}") | {"position": position}
+            for position, curve in enumerate(graph.decoded.curves)
+        ],
         "entities": [
             {"concept": _concept_id(row.key), "properties": part(row, row.key)}
             for row in graph.entities

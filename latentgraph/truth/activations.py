@@ -21,9 +21,9 @@ from tqdm import tqdm
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
 from latentgraph.model.model import Model
+from latentgraph.model.plain_text import encode
 from latentgraph.model.tree import last_states
 from latentgraph.store.runs import batches
-from latentgraph.truth.question import encode
 from latentgraph.truth.saving import digest
 
 log = logging.getLogger(__name__)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from latentgraph.core.errors import LatentGraphError
+from latentgraph.model.plain_text import encode
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -83,23 +84,6 @@ def read_question(prompt: str | Path | None, labels: Any, metric: Metric) -> Que
     if isinstance(labels, str):
         labels = [labels]  # or else "TF" would pass for two labels
     return Question(FEW_SHOT if prompt is None else prompt, tuple(labels), metric)
-
-
-def encode(tokenizer: Any, texts: list[str]) -> list[tuple[tuple[int, ...], list[tuple[int, int]]]]:
-    """Tokens and their spans, with the tokenizer's own BOS and without any EOS that it adds.
-
-    A special token's name in a text stays text.
-    """
-    if not tokenizer.is_fast:
-        raise LatentGraphError("The model's tokenizer cannot say where its tokens lie.")
-    found = tokenizer(texts, return_offsets_mapping=True, split_special_tokens=True)
-    encoded = []
-    for text, tokens, spans in zip(texts, found.input_ids, found.offset_mapping, strict=True):
-        length = max((count for count, (a, b) in enumerate(spans, 1) if b > a), default=0)
-        if not length:
-            raise LatentGraphError(f"The model's tokenizer makes no token of {text!r}.")
-        encoded.append((tuple(tokens[:length]), spans[:length]))
-    return encoded
 
 
 def first_difference(one: tuple[int, ...], other: tuple[int, ...]) -> int | None:

@@ -15,8 +15,9 @@ import latentgraph
 from latentgraph import LatentGraphError
 from latentgraph.model import branches
 from latentgraph.model.loading import wrap
+from latentgraph.model.plain_text import encode
 from latentgraph.store import connect
-from latentgraph.truth.question import FEW_SHOT, Question, encode
+from latentgraph.truth.question import FEW_SHOT, Question
 from tests import tiny
 from tests.truth import plain
 

@@ -9,6 +9,7 @@ CALL {
   SET c = $claim
   FOREACH (row IN $readings | CREATE (c)-[:HAS_READING]->(r:Reading) SET r = row)
   FOREACH (row IN $attention | CREATE (c)-[:HAS_ATTENTION]->(a:Attention) SET a = row)
+  FOREACH (row IN $curves | CREATE (c)-[:HAS_CURVE]->(k:Curve) SET k = row)
   WITH c, run.prior AS prior
   UNWIND $entities AS row
   MERGE (concept:Concept {lg_id: row.concept})

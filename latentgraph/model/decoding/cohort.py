@@ -11,7 +11,7 @@ from torch import Tensor
 from latentgraph.model.model import Model
 from latentgraph.model.states import ONE_PASS, intercept, replaced
 
-MOST_PREFIXES = 8
+MOST_PREFIX_TOKENS = 8000  # in all the prefixes that are kept
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,19 @@ class Patch:
     layer: int
     positions: Sequence[int]  # among the row's own tokens, which follow the prefix
     vectors: Tensor  # [positions, hidden]
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Holds a token at `means[j] + spreads[j] * direction` at the input of every block j."""
+
+    position: int  # among the row's own tokens
+    direction: Tensor  # [hidden]
+    means: Tensor  # [blocks, hidden]
+    spreads: Tensor  # [blocks]
+
+    def states(self) -> Tensor:
+        return self.means + self.spreads[:, None] * self.direction
 
 
 @dataclass(eq=False)
@@ -33,6 +46,7 @@ class Row:
     # For each step that wrote a watched token, the logits of all watched tokens.
     watched: dict[int, list[float]] = field(default_factory=dict)
     cut_off: bool = False
+    pin: Pin | None = None
 
 
 class Cohort(ABC):
@@ -60,9 +74,16 @@ class Cohort(ABC):
         cache, key = self.model.prefixes, (type(self), self.rows[0].prefix)
         with ONE_PASS:
             cache[key] = cache.pop(key) if key in cache else self.encode_prefix(key[1])
-            if len(cache) > MOST_PREFIXES:
+            while len(cache) > 1 and sum(len(kept[1]) for kept in cache) > MOST_PREFIX_TOKENS:
                 del cache[next(iter(cache))]
             return cache[key]
+
+    def goes_on_without(self, done: set[Row]) -> bool:
+        """Drops the rows that are done, and says whether any is left."""
+        staying = [index for index, row in enumerate(self.rows) if row not in done]
+        if 0 < len(staying) < len(self.rows):
+            self.keep(staying)
+        return bool(staying)
 
     def next_tokens(self) -> list[list[int]]:
         if self.length:
@@ -71,8 +92,9 @@ class Cohort(ABC):
 
 
 def patched(cohorts: Sequence[Cohort]) -> Any:
-    """A context that applies the patches of new rows, to a pass over all the next tokens."""
+    """A context that applies new rows' patches and pins, to a pass over all the next tokens."""
     patches: dict[int, tuple[list[int], list[Tensor]]] = {}
+    pins: dict[int, Pin] = {}
     end = 0
     for cohort in cohorts:
         if cohort.length:
@@ -84,6 +106,13 @@ def patched(cohorts: Sequence[Cohort]) -> Any:
                 indices, vectors = patches.setdefault(row.patch.layer, ([], []))
                 indices += [end - len(row.tokens) + position for position in row.patch.positions]
                 vectors.append(row.patch.vectors)
+            if row.pin:
+                pins[end - len(row.tokens) + row.pin.position] = row.pin
+    if pins:
+        for layer, states in enumerate(torch.stack([pin.states() for pin in pins.values()], 1)):
+            indices, vectors = patches.setdefault(layer, ([], []))
+            indices += pins
+            vectors.append(states)
 
     def edit(layer: int, states: Tensor) -> Tensor:
         indices, vectors = patches[layer]

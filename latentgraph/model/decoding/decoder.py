@@ -50,7 +50,7 @@ def decode(
         try:
             cohorts += form_cohorts(model, joining, new_tokens)
             done = _step(cohorts, stop, watch)
-            cohorts = [cohort for cohort in cohorts if _stays(cohort, done)]
+            cohorts = [cohort for cohort in cohorts if cohort.goes_on_without(done)]
         except torch.OutOfMemoryError:
             batch, cohorts = _halved(len(active)), []
             for row in reversed(active):
@@ -141,13 +141,6 @@ def _best(logits: Tensor) -> list[int]:
     if not top.isfinite().all():
         raise LatentGraphError("The model's numbers overflowed. Use --dtype float32 or bfloat16.")
     return tokens.tolist()
-
-
-def _stays(cohort: Cohort, done: set[Row]) -> bool:
-    staying = [index for index, row in enumerate(cohort.rows) if row not in done]
-    if 0 < len(staying) < len(cohort.rows):
-        cohort.keep(staying)
-    return bool(staying)
 
 
 def _halved(batch: int) -> int:

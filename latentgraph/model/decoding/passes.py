@@ -1,0 +1,94 @@
+"""What a model makes of many short rows, without writing: their states, and what comes next."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+
+from latentgraph.model.decoding.cohort import Cohort, Row
+from latentgraph.model.decoding.decoder import form_cohorts
+from latentgraph.model.model import Model
+from latentgraph.model.states import intercept
+from latentgraph.model.tree import finite, tree_size
+
+Item = TypeVar("Item")
+
+
+def in_passes(model: Model, items: Sequence[Item], tokens: Sequence[int]) -> Iterator[list[Item]]:
+    """Groups items, given the tokens of each, so that a group is worth one pass of the model."""
+    group, size = [], 0
+    for item, count in zip(items, tokens, strict=True):
+        group.append(item)
+        size += count
+        if size >= 2 * tree_size(model):
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+@torch.inference_mode()
+def next_log_probs(model: Model, rows: list[Row]) -> Tensor:
+    """Of the token after each row, from one pass: [rows, vocabulary], in float32."""
+    order, log_probs = _step(form_cohorts(model, rows, new_tokens=0))
+    place = {row: index for index, row in enumerate(order)}
+    return log_probs[[place[row] for row in rows]]
+
+
+@torch.inference_mode()
+def continuation_log_probs(
+    model: Model, rows: Sequence[Row], continuations: Sequence[Sequence[int]]
+) -> Tensor:
+    """For each row, the log-probability that the model goes on with all the given tokens."""
+    totals = [0.0] * len(rows)
+    numbered = [replace(row, tag=number, written=[]) for number, row in enumerate(rows)]
+    for group in in_passes(model, numbered, [len(row.tokens) for row in rows]):
+        cohorts = form_cohorts(model, group, max(len(continuations[row.tag]) for row in group))
+        while cohorts:
+            order, log_probs = _step(cohorts)
+            for row in order:
+                row.written.append(continuations[row.tag][len(row.written)])
+            found = log_probs[range(len(order)), [row.written[-1] for row in order]]
+            for row, log_prob in zip(order, found.tolist(), strict=True):
+                totals[row.tag] += log_prob
+            done = {row for row in order if len(row.written) == len(continuations[row.tag])}
+            cohorts = [cohort for cohort in cohorts if cohort.goes_on_without(done)]
+    return torch.tensor(totals)
+
+
+@torch.inference_mode()
+def token_states(model: Model, rows: list[Row]) -> list[Tensor]:
+    """For each row, its own tokens' states at every layer: [layers, tokens, hidden] on the CPU."""
+    found = {}
+    by_length = sorted(rows, key=lambda row: len(row.tokens))  # so that little is padding
+    for group in in_passes(model, by_length, [len(row.tokens) for row in by_length]):
+        for cohort in form_cohorts(model, group, new_tokens=0):
+            for row, states in zip(cohort.rows, _states(cohort), strict=True):
+                found[row] = states[:, -len(row.tokens) :]
+    return [found[row] for row in rows]
+
+
+def _states(cohort: Cohort) -> Tensor:
+    """[rows, layers, width, hidden]"""
+    seen: list[Tensor] = []
+
+    def keep(_: int, states: Tensor) -> None:
+        seen.append(states.reshape(len(cohort.rows), cohort.width, -1).float().cpu())
+
+    with intercept(cohort.model.blocks, range(cohort.model.depth + 1), keep):
+        cohort.step([cohort])
+    return finite(torch.stack(seen, dim=1))
+
+
+def _step(cohorts: list[Cohort]) -> tuple[list[Row], Tensor]:
+    """Advances every row. Returns them in the order of their next tokens' log-probabilities."""
+    rows, logits = [], []
+    for kind in dict.fromkeys(map(type, cohorts)):
+        group = [cohort for cohort in cohorts if type(cohort) is kind]
+        rows += [row for cohort in group for row in cohort.rows]
+        logits.append(kind.step(group))
+    log_probs = torch.cat(logits).float().log_softmax(-1)
+    finite(log_probs.amax(-1))
+    return rows, log_probs
