@@ -5,9 +5,11 @@ import re
 from dataclasses import replace
 
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.core.records import LEAST_CONFIDENCE, Curve, Decoded, Fact, Output, Parsed
+from latentgraph.core.records import LEAST_CONFIDENCE, Curve, Decoded, Fact, Parsed
 from latentgraph.facts.literals import parse
 
+# An answer must be confident in this share of the layers. One that flickers is mostly wrong.
+LASTING = 1 / 8
 NEEDS_NO_QUOTES = re.compile(r"[\w .'’&-]+")
 
 
@@ -16,25 +18,32 @@ def check_threshold(threshold: float) -> None:
         raise LatentGraphError(f"--min-confidence must be from {LEAST_CONFIDENCE} to 1.")
 
 
-def read_curves(curves: tuple[Curve, ...], output: Output, threshold: float) -> Parsed:
-    """The answers that reach the threshold in this output's layer, and the label in its text."""
-    facts = []
-    for curve in curves:
-        confidence = dict(zip(curve.layers, curve.confidences, strict=True)).get(output.layer, 0)
-        if confidence >= threshold:
-            facts.append(_fact(curve, confidence))
-    return Parsed("structured", parse(output.text).label, tuple(facts), unparsed=0)
+def read_curves(decoded: Decoded, threshold: float) -> dict[int, Parsed]:
+    """For each output's layer, the answers that are facts there, and the label in its text."""
+    facts: dict[int, list[Fact]] = {output.layer: [] for output in decoded.outputs}
+    readings = {output.layer for output in decoded.outputs if output.kind == "reading"}
+    for curve in decoded.curves:
+        by_layer = zip(curve.layers, curve.confidences, strict=True)
+        confident = {layer: value for layer, value in by_layer if value >= threshold}
+        lasts = len(confident.keys() & readings) >= LASTING * len(readings)
+        for layer, confidence in confident.items():
+            if lasts or layer not in readings:
+                facts[layer].append(_fact(curve, confidence))
+    return {
+        output.layer: Parsed("structured", parse(output.text).label, (*facts[output.layer],), 0)
+        for output in decoded.outputs
+    }
 
 
 def with_texts(decoded: Decoded, threshold: float) -> Decoded:
     """Writes each output's facts as its text, which is there for people to read."""
-    outputs = []
+    parsed, outputs = read_curves(decoded, threshold), []
     for output in decoded.outputs:
-        parsed = read_curves(decoded.curves, output, threshold)
-        literals = [fact.literal for fact in parsed.facts]
+        label, facts = parsed[output.layer].label, parsed[output.layer].facts
+        literals = [fact.literal for fact in facts]
         text = " ∧ ".join(literals)
         if output.kind == "answer":
-            text = json.dumps({"label": parsed.label, "facts": literals}, ensure_ascii=False)
+            text = json.dumps({"label": label, "facts": literals}, ensure_ascii=False)
         outputs.append(replace(output, text=text))
     return replace(decoded, outputs=tuple(outputs))
 

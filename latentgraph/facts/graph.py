@@ -22,7 +22,8 @@ def claim_graph(run: Run, decoded: Decoded) -> ClaimGraph:
         answer = "".join(output.text for output in outputs if output.kind == "answer")
         topics = foreign_topics(run.prompts, decoded.claim.text, answer)
     else:  # no reading was written under the prompts, so none can leak their examples
-        parsed = [read_curves(decoded.curves, output, run.min_confidence) for output in outputs]
+        by_layer = read_curves(decoded, run.min_confidence)
+        parsed = [by_layer[output.layer] for output in outputs]
         topics = []
     entities = _entities([f for one in parsed for f in one.facts], decoded.claim.text, topics)
     readings: list[ReadingRow] = []

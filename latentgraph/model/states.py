@@ -51,3 +51,38 @@ def replaced(states: Tensor, indices: Sequence[int], vectors: Tensor) -> Tensor:
     flat = states.flatten(0, 1).clone()
     flat[list(indices)] = vectors.to(flat)
     return flat.view_as(states)
+
+
+@contextmanager
+def without_mlp(blocks: Sequence[nn.Module], skipped: Sequence[int], total: int) -> Iterator[None]:
+    """Spares some of a pass's `total` tokens each block's MLP, which is most of its arithmetic.
+
+    For tokens whose states are replaced after every block, so that no result changes. An MLP that
+    takes more than the states runs as usual.
+    """
+    if not skipped:
+        yield
+        return
+    others = sorted(set(range(total)).difference(skipped))
+    shapes = []
+
+    def before(_: nn.Module, args: tuple, kwargs: dict[str, Any]) -> Any:
+        if len(args) != 1 or kwargs or args[0].shape[:-1].numel() != total or args[0].ndim != 3:
+            return None
+        shapes.append(args[0].shape)
+        return (args[0].flatten(0, 1)[None, others],), kwargs
+
+    def after(_: nn.Module, __: tuple, output: Any) -> Any:
+        if not shapes:
+            return None
+        states = output if isinstance(output, Tensor) else output[0]
+        whole = states.new_zeros(shapes.pop())
+        whole.flatten(0, 1)[others] = states.flatten(0, -2)
+        return whole if isinstance(output, Tensor) else (whole, *output[1:])
+
+    with ONE_PASS, ExitStack() as hooks:
+        for mlp in (block.mlp for block in blocks if hasattr(block, "mlp")):
+            assert isinstance(mlp, nn.Module)
+            hooks.enter_context(mlp.register_forward_pre_hook(before, with_kwargs=True))
+            hooks.enter_context(mlp.register_forward_hook(after))
+        yield

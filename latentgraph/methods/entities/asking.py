@@ -24,6 +24,7 @@ from latentgraph.model.model import Model
 
 PLACEHOLDER = "x"
 LONGEST_ANSWER = 8  # tokens
+NEGLIGIBLE = 0.01
 ENDS_AN_ANSWER = re.compile(r"[\n,;:(/]")
 
 Answers = dict[str, list[float]]  # each answer's confidence, for each of the states asked
@@ -130,12 +131,21 @@ class Asker:
         return bool(said - {PLACEHOLDER, "unknown", *plain_words(candidate.asked.subject)})
 
     def _score_whole(self, candidates: list[_Candidate]) -> None:
-        rows = [row for one in candidates for row in one.asked.rows]
-        tokens = [one.tokens for one in candidates for _ in one.asked.rows]
-        log_probs = continuation_log_probs(self.model, rows, tokens)
-        sizes = [len(one.asked.rows) for one in candidates]
-        for one, part in zip(candidates, log_probs.split(sizes), strict=True):
-            one.confidences = part.view(2, -1).sum(0).exp()
+        """Where its first token is very unlikely so is the answer, and it counts as zero there."""
+        likely = [torch.where(one.confidences >= NEGLIGIBLE)[0].tolist() for one in candidates]
+        scored = [
+            (rows[state], one.tokens)
+            for one, states in zip(candidates, likely, strict=True)
+            for state in states
+            for rows in one.asked.sets
+        ]
+        rows, tokens = [row for row, _ in scored], [tokens for _, tokens in scored]
+        both = continuation_log_probs(self.model, rows, tokens).view(-1, 2).sum(1).exp()
+        for one, states, part in zip(
+            candidates, likely, both.split([*map(len, likely)]), strict=True
+        ):
+            one.confidences = torch.zeros_like(one.confidences)
+            one.confidences[states] = part
 
     def _text(self, candidate: _Candidate) -> str:
         text = self.model.tokenizer.decode(candidate.tokens, clean_up_tokenization_spaces=False)

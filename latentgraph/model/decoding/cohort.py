@@ -1,7 +1,8 @@
 """Rows that are decoded in step with each other, after one common prefix."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ import torch
 from torch import Tensor
 
 from latentgraph.model.model import Model
-from latentgraph.model.states import ONE_PASS, intercept, replaced
+from latentgraph.model.states import ONE_PASS, intercept, replaced, without_mlp
 
 MOST_PREFIX_TOKENS = 8000  # in all the prefixes that are kept
 
@@ -91,7 +92,8 @@ class Cohort(ABC):
         return [[0] * (self.width - len(row.tokens)) + list(row.tokens) for row in self.rows]
 
 
-def patched(cohorts: Sequence[Cohort]) -> Any:
+@contextmanager
+def patched(cohorts: Sequence[Cohort]) -> Iterator[None]:
     """A context that applies new rows' patches and pins, to a pass over all the next tokens."""
     patches: dict[int, tuple[list[int], list[Tensor]]] = {}
     pins: dict[int, Pin] = {}
@@ -118,4 +120,6 @@ def patched(cohorts: Sequence[Cohort]) -> Any:
         indices, vectors = patches[layer]
         return replaced(states, indices, torch.cat(vectors))
 
-    return intercept(cohorts[0].model.blocks, patches, edit)
+    blocks = cohorts[0].model.blocks
+    with intercept(blocks, patches, edit), without_mlp(blocks, list(pins), end):
+        yield
