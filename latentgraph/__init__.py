@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from latentgraph.ingest.pipeline import preview_claims as preview_claims
     from latentgraph.ingest.service import serve as serve
     from latentgraph.ingest.submitting import submit as submit
+    from latentgraph.ingest.validation import validate as validate
     from latentgraph.model.loading import load_model as load_model
     from latentgraph.store.deleting import delete as delete
     from latentgraph.store.submissions import is_served as is_served
@@ -46,6 +47,7 @@ _HOMES = {
     "submissions": "store.submissions",
     "is_served": "store.submissions",
     "demo": "ingest.demo",
+    "validate": "ingest.validation",
     "load_model": "model.loading",
     "import_readings": "ingest.imports",
     "dump": "files.dumps",

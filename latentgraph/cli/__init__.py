@@ -8,7 +8,17 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from latentgraph.cli import dashboard, export, ingest, query, report, service, transfer, truth
+from latentgraph.cli import (
+    dashboard,
+    export,
+    ingest,
+    query,
+    report,
+    service,
+    transfer,
+    truth,
+    validate,
+)
 from latentgraph.cli.output import printable
 from latentgraph.core.errors import LatentGraphError
 
@@ -32,7 +42,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (ingest, service, transfer, query, report, export, dashboard, truth):
+for module in (ingest, validate, service, transfer, query, report, export, dashboard, truth):
     for command in module.app.registered_commands:
         command.cls = _Command
     app.add_typer(module.app, name="truth" if module is truth else None)

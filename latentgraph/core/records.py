@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 # Answers that never reach this are not kept, so no threshold may be lower.
 LEAST_CONFIDENCE = 0.1
+LEAST_SENSITIVITY = 0.25
 
 Status = Literal["structured", "truncated", "unstructured"]
 # The model's chat template; the same with the reply's thought closed; or text, for a base model.
@@ -68,6 +69,16 @@ class Run:
     questions: tuple[Question, ...] | None = None
     min_confidence: float | None = None  # where this is set, facts come from curves, not from text
     sensitivity: float | None = None  # the share of a few well-known facts that could be read
+
+    @property
+    def unreadable_warning(self) -> str | None:
+        if self.sensitivity is None or self.sensitivity >= LEAST_SENSITIVITY:
+            return None
+        return (
+            f"{self.model} can hardly be read by the method {self.method}: {self.sensitivity:.0%} "
+            "of some very well-known facts were found in its states. A missing fact does not mean "
+            "that the model lacks it. `latentgraph validate` tells more."
+        )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from latentgraph.analysis.browse import runs
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.core.records import Claim
+from latentgraph.core.records import Claim, Run
 from latentgraph.facts.graph import claim_graph
 from latentgraph.files.claims import Claims, as_claims
 from latentgraph.ingest.cluster import Cluster, cluster
@@ -63,6 +63,7 @@ def ingest_claims(
     opened = cluster(ray, chosen, name, ray_cpus) if ray else nullcontext(open_method(chosen, name))
     with opened as reader:
         start_run(store, reader.run)
+        warn_if_unreadable(reader.run)
         decoded = _add_claims(store, reader, wanted, progress)
         _add_controls(store, reader, wanted[: max(controls, 0)])
     counts = {"claims": len(wanted), "decoded": decoded, "kept": len(wanted) - decoded}
@@ -104,6 +105,11 @@ def open_run(address: Address, name: str | None, settings: Settings) -> tuple[St
     if name in set(table["run"]):
         chosen = resumed_settings(load_run(store, name), chosen)
     return store, name, chosen
+
+
+def warn_if_unreadable(run: Run) -> None:
+    if warning := run.unreadable_warning:
+        log.warning(warning)
 
 
 def _usual_name(table: pd.DataFrame, settings: Settings) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Decoded, Run
 from latentgraph.facts.graph import claim_graph
-from latentgraph.ingest.pipeline import open_run
+from latentgraph.ingest.pipeline import open_run, warn_if_unreadable
 from latentgraph.ingest.settings import Settings, open_method
 from latentgraph.store import Address, Store
 from latentgraph.store.runs import differences, gone, load_run, start_run
@@ -52,6 +52,7 @@ def serve(
     store, name, chosen = open_run(store, run, settings)
     reader = open_method(chosen, name)
     start_run(store, reader.run)
+    warn_if_unreadable(reader.run)
     started = load_run(store, name)
     count_crash(store, name)
     with _heartbeat(store, started) as deleted, suppress(KeyboardInterrupt):

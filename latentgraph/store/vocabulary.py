@@ -18,7 +18,7 @@ from latentgraph.store.base import Params, Store
 
 STORED = (
     *(graph_rows.ReadingRow, graph_rows.EntityRow, graph_rows.FactRow),
-    *(records.Run, records.Claim, records.Control, records.Attention),
+    *(records.Run, records.Claim, records.Control, records.Attention, records.Curve),
 )
 EDGE_ENDS = {"source", "target"}  # fields of FactRow that are no properties
 CLAIM_ID = re.compile(r"[0-9a-f]{12}")

@@ -12,7 +12,7 @@ from latentgraph.core.names import key
 from latentgraph.core.records import Question
 
 FOLDER = Path(__file__).parent
-BUILT_IN = FOLDER / "questions.toml"
+BUILT_IN, KNOWN_FACTS = FOLDER / "questions.toml", FOLDER / "known_facts.csv"
 KINDS = tomllib.loads((FOLDER / "kinds.toml").read_text(encoding="utf-8"))
 NO_KIND = "word"  # catches abstract nouns, and makes no fact
 # Each set of examples has one of every kind. Their order is mixed, so that it hints at nothing.
@@ -55,9 +55,10 @@ def kinds_within(kinds: tuple[str, ...]) -> list[bool]:
     return [kind in kinds or about.get("within") in kinds for kind, about in KINDS.items()]
 
 
-def read_questions(path: str | Path | tuple[Question, ...] = BUILT_IN) -> tuple[Question, ...]:
+def read_questions(path: str | Path | tuple[Question, ...] | None = None) -> tuple[Question, ...]:
     if isinstance(path, tuple):
         return path
+    path = path or BUILT_IN
     try:
         content = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:

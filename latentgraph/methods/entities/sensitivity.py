@@ -8,9 +8,8 @@ from torch import Tensor
 from latentgraph.core.names import key
 from latentgraph.methods.entities.asking import Asker
 from latentgraph.methods.entities.prompts import mention_states
-from latentgraph.methods.entities.questions import FOLDER, read_questions
+from latentgraph.methods.entities.questions import KNOWN_FACTS, read_questions
 
-KNOWN_FACTS = FOLDER / "known_facts.csv"
 RELATIONS, FACTS_OF_EACH = ("country", "nationality"), 8
 DEPTHS = (0.35, 0.5, 0.65, 0.8)
 CONFIDENT = 0.5

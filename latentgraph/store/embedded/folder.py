@@ -33,12 +33,13 @@ from latentgraph.store.embedded.rewrite import rewritten
 
 LOCK, QUEUE, UNFINISHED = "latentgraph.lock", "latentgraph.queue", "latentgraph.new"
 FORMAT_FILE = "latentgraph-format"
-LABELS = (*INDEXED, "Reading", "Entity", "Control", "Attention", "Service")
+LABELS = (*INDEXED, "Reading", "Entity", "Control", "Attention", "Curve", "Service")
 EDGES = (
     "HAS_CLAIM",
     "HAS_READING",
     "HAS_CONTROL",
     "HAS_ATTENTION",
+    "HAS_CURVE",
     "HAS_SUBMISSION",
     "HAS_SERVICE",
     "MENTIONS",
