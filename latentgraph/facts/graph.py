@@ -81,6 +81,7 @@ def _facts(
     rows = []
     for position, (identity, fact) in enumerate(distinct.items()):
         subject, object = entities[key(fact.subject)], entities[key(fact.object)]
+        stated = entities.get(key(fact.stated)) if fact.stated else None
         row = FactRow(
             source=subject.key,
             target=object.key,
@@ -95,7 +96,7 @@ def _facts(
             extra=fact.extra,
             position=position,
             confidence=fact.confidence,
-            stated=fact.stated,
+            stated=stated.name if stated else fact.stated,  # so that queries can compare names
         )
         rows.append(row)
     return rows

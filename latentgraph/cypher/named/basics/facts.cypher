@@ -7,5 +7,6 @@ WHERE {{f_is_shown}}
 RETURN c.text AS claim, c.id AS claim_id, f.layer AS layer,
        CASE WHEN f.layer IN answers THEN 'answer' ELSE 'reading' END AS kind,
        s.name AS subject, f.relation AS relation, o.name AS object, f.negated AS negated,
-       f.unary AS unary, f.prior AS prior, f.literal AS literal, f.extra AS extra
+       f.unary AS unary, f.prior AS prior, f.literal AS literal, f.extra AS extra,
+       f.confidence AS confidence
 ORDER BY claim, layer, f.position
