@@ -14,7 +14,7 @@ ONE_CLAIM_MS, WHOLE_RUN_MS = 100, 2000
 ONE_CLAIM_GROWTH = 1.5
 WHOLE_RUN_GROWTH = 1.2  # times the growth in claims, so 12x for ten times as many
 WHOLE_RUN = ["swaps", "leakage"]
-PARAMS = {"diff": {"other": OTHER_RUN}}
+PARAMS = {name: {"other": OTHER_RUN} for name in ("diff", "contrast")}
 
 
 def milliseconds(store, name, claims):

@@ -74,7 +74,9 @@ def query(
     store = connect(store)
     values |= _scope(found, store, run, claim)
     if found.named:
-        if "other" in values:
+        if "against" in values:
+            values["against"] = _second_claim(store, values)
+        elif "other" in values:
             _check_other(store, values["run"], values["other"], values["claim"])
         given = [end for end in ENDS if values.get(end) is not None]
         values |= {end: _entity_key(store, values, str(values[end])) for end in given}
@@ -188,6 +190,25 @@ def _check_other(store: Store, run: str, other: str, claim: str | None) -> None:
         resolve_claim(store, other, claim)
     elif not stored_claims(store, run).keys() & stored_claims(store, other).keys():
         raise LatentGraphError(f"The runs {run!r} and {other!r} have no claim in common.")
+
+
+def _second_claim(store: Store, values: dict[str, Any]) -> str | None:
+    """The id of the claim `$against`, which lies in the run `$other` if that is given."""
+    run, claim, other, against = (values[name] for name in ("run", "claim", "other", "against"))
+    if against is None:
+        if other is None:
+            raise LatentGraphError(
+                "Say what to compare with: --param against=CLAIM or --param other=RUN."
+            )
+        _check_other(store, run, other, claim)
+        return None
+    if claim is None:
+        raise LatentGraphError("Name the first claim too: --claim TEXT or --claim ID.")
+    second_run = run if other is None else resolve_run(store, other)
+    second = resolve_claim(store, second_run, str(against))
+    if (second_run, second) == (run, claim):
+        raise LatentGraphError("Both claims are the same one. Name another to compare it with.")
+    return second
 
 
 def _entity_key(store: Store, values: dict[str, Any], name: str) -> str:

@@ -84,7 +84,7 @@ def _edge(source: Node, target: Node, fact: Fields) -> Edge:
 def _facts(row: Fields) -> Iterator[Fields]:
     """A row's own columns, as the named queries shape them, or else the edges among its values."""
     owner = {
-        "run": row.get("only_in") or row.get("run"),
+        "run": row.get("run") or row.get("only_in"),
         "claim": row.get("claim_id") or row.get("claim"),
         "claim_text": row.get("claim") if row.get("claim_id") else None,
     }
