@@ -20,6 +20,10 @@ STORED = (
     *(graph_rows.ReadingRow, graph_rows.EntityRow, graph_rows.FactRow),
     *(records.Run, records.Claim, records.Control, records.Attention, records.Curve),
 )
+FIELDS = [one for record in STORED for one in fields(record)]
+BOOLEAN_PROPERTIES = {one.name for one in FIELDS} - {
+    one.name for one in FIELDS if one.type not in (bool, bool | None)
+}
 EDGE_ENDS = {"source", "target"}  # fields of FactRow that are no properties
 CLAIM_ID = re.compile(r"[0-9a-f]{12}")
 
@@ -124,7 +128,7 @@ def _check_claim_ids(store: Store, cypher: str, params: Params, found: Mentions)
 @cache
 def _defined() -> dict[str, set[str]]:
     """From the records that are stored field by field, and from the package's own statements."""
-    stored = {one.name for record in STORED for one in fields(record)} - EDGE_ENDS
+    stored = {one.name for one in FIELDS} - EDGE_ENDS
     text = "\n".join(path.read_text(encoding="utf-8") for path in queries.FOLDER.rglob("*.cypher"))
     found, elements = _mentions(text), set(ELEMENT.findall(guard.masked(text)))
     read = {key for variable, key in found.lookups.values() if variable in elements}

@@ -43,3 +43,4 @@ MATCH (c:Claim) RETURN c {.id}, (1 + 1), c.`text`
 RETURN nullIf([2, null], [2, null])
 MATCH (a:Entity) (()-[:FACT]->(b) WHERE b.in_claim){1,2} (), (a)-[:FACT]->() RETURN count(*)
 UNWIND COLLECT { UNWIND [1, 2, 3] AS x RETURN x }[..(-$n)] AS y RETURN y, (COLLECT { RETURN 1 })[-1]
+UNWIND [1, 5] AS x RETURN nullIf(x IN [1, null], false), [x IN [null] | nullIf([x], [x])]

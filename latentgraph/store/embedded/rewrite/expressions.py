@@ -8,23 +8,15 @@ from itertools import pairwise
 from latentgraph.store.embedded.rewrite import clauses, functions, patterns
 from latentgraph.store.embedded.rewrite.scope import Scope
 from latentgraph.store.embedded.rewrite.syntax import Tree
+from latentgraph.store.vocabulary import BOOLEAN_PROPERTIES
 
 # The grammar's names for its levels of precedence.
 OR, XOR, AND, NOT = "expression", "expression11", "expression10", "expression9"
 COMPARISON, TEST = "expression8", "expression7"
 SUM, PRODUCT, POSTFIX = "expression6", "expression5", "expression2"
 SUBQUERIES = ("existsExpression", "countExpression", "collectExpression")
-BOOLEAN = (
-    OR,
-    XOR,
-    AND,
-    NOT,
-    COMPARISON,
-    TEST,
-    "listItemsPredicate",
-    "existsExpression",
-    "patternExpression",
-)
+BRACKETED_TESTS = ("listItemsPredicate", "existsExpression", "patternExpression")
+BOOLEAN = (OR, XOR, AND, NOT, COMPARISON, TEST, *BRACKETED_TESTS)
 CHEAP = re.compile(r"[A-Za-z]+_\d+( \. \w+)?")  # a variable, or its property
 CONSTANT = re.compile(r"[-+*/%\d.e()\s]*\d[)\s]*")
 NOT_ZERO = re.compile(r"[1-9][\d.]*")
@@ -162,13 +154,20 @@ def _applied(form: str, arguments: list[str], scope: Scope) -> str:
     names = [a if CHEAP.fullmatch(a) else scope.fresh("value") for a in arguments]
     text = f"({form.format(*names)})"
     for name, argument in zip(names, arguments, strict=True):
-        text = text if name == argument else f"[{name} IN [{argument}] | {text}][0]"
+        if name != argument:  # with the null, [a IN b] is not read as a comprehension
+            text = f"[{name} IN [null, {argument}][1..] | {text}][0]"
     return text
 
 
 def _truth(tree: Tree, scope: Scope) -> str:
+    """Has no needless brackets: the parser is slow to tell NOT (...) from a function's call."""
     text = value(tree, scope)
-    return text if unwrapped(tree).rule in BOOLEAN else _applied(functions.TRUTH, [text], scope)
+    if unwrapped(tree).rule in BOOLEAN:
+        return text[1:-1] if tree.rule in BRACKETED_TESTS and text.startswith("(") else text
+    if CHEAP.fullmatch(text):
+        stored_boolean = text.partition(" . ")[2] in BOOLEAN_PROPERTIES and not scope.has_maps
+        return text if stored_boolean else functions.TRUTH.format(text)
+    return _applied(functions.TRUTH, [text], scope)
 
 
 def _logic(tree: Tree, scope: Scope) -> str:
@@ -210,7 +209,8 @@ def _loop(tree: Tree, scope: Scope) -> str:
         texts.append(
             f"({_truth(part, inner)})" if part is tree.after("WHERE") else value(part, inner)
         )
-    return f"({' '.join(texts)})"
+    text = " ".join(texts)
+    return f"({text})" if tree.rule == "listItemsPredicate" else text
 
 
 def _subquery(tree: Tree, scope: Scope) -> str:
@@ -273,7 +273,7 @@ RULES: dict[str, Callable[[Tree, Scope], str]] = {
     "patternComprehension": _pattern_list,
     "map": _map,
     "mapProjection": _projection,
-    # The engine takes -CASE...END for the CASE alone. Loops and subqueries get brackets likewise.
+    # The engine takes -CASE...END for the CASE alone. any() and subqueries get brackets likewise.
     "caseExpression": lambda tree, scope: f"({_copied(tree, scope)})",
     "extendedCaseExpression": lambda tree, scope: f"({_copied(tree, scope)})",
     "caseAlternative": _alternative,
