@@ -93,6 +93,7 @@ class Writer:
         self.random = random.Random(seed)
         self.numbers = count()
         self.matches = 0
+        self.unlisted = False  # whether * would include a variable that no scope has
 
     def pick(self, options):
         if isinstance(options, str):
@@ -278,7 +279,7 @@ class Writer:
         times = self.pick("{1,2} ; {2} ; {0,2} ; {,1}")
         if self.chance(0.5):
             return f"{left}[{name}:FACT{self.inline(kind, name, scope, binds, 0.5)}]{right}{times}"
-        end = self.name()
+        end, self.unlisted = self.name(), True
         local = scope | {end: "Entity"} | ({name: "FACT"} if name else {})
         return f" ((){left}[{name}:FACT]{right}({end}){self.where(local, 1, 0.6)}){times} "
 
@@ -390,6 +391,7 @@ class Writer:
         own = {name: kind for name, kind in scope.items() if name not in outer}
         star = own and (keyword == "WITH" or last) and self.chance(0.12)
         star = star and not ((grouped or distinct or last) and "bag" in scope.values())
+        star = star and not (last and self.unlisted)  # ORDER BY would leave ties
         kept = [n for n in own if own[n] != "bag" and self.chance(0.2 if grouped or last else 0.6)]
         items, after = (["*"], dict(own)) if star else (kept, {name: own[name] for name in kept})
         for _ in range(self.pick([0, 1] if grouped or items else [1, 2]) + (last and not grouped)):
