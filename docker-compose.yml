@@ -11,6 +11,7 @@ x-latentgraph: &latentgraph
     LATENTGRAPH_STORE: bolt://neo4j:7687
     NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Choose a password of 8 or more characters, without a slash}
     HF_TOKEN:
+    LATENTGRAPH_TOKEN:  # the dashboard's; if unset, it logs a random one at each start
   volumes:
     - cache:/home/latentgraph/.cache
   depends_on:

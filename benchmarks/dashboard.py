@@ -138,7 +138,7 @@ def judged(browser, store, name):
     with (
         tempfile.TemporaryDirectory() as folder,
         served(store.address, folder) as app,
-        watched(browser, app.url) as page,
+        watched(browser, app.announced) as page,
     ):
         times = measure(page, app.url)
     met = True

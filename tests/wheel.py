@@ -51,7 +51,7 @@ def use(python, folder):
         mock.patch.object(sys, "executable", str(python)),
         served(folder / "latentgraph.db", folder) as app,
         chromium() as browser,
-        watched(browser, app.url) as page,
+        watched(browser, app.announced) as page,
     ):
         page.goto(app.url)
         page.frame_locator("iframe").first.get_by_role("slider").wait_for()

@@ -3,10 +3,13 @@
 import ipaddress
 import logging
 import os
+import secrets
 import socket
 import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,6 +19,8 @@ from streamlit import net_util
 from streamlit.web.bootstrap import load_config_options
 
 from latentgraph.core.errors import LatentGraphError
+from latentgraph.dashboard.login import TokenRequired
+from latentgraph.dashboard.parts.markup import rendered
 from latentgraph.figures.drawing.style import THEMES
 from latentgraph.store import Address, connect
 from latentgraph.store.runs import resolve_run
@@ -52,29 +57,39 @@ def serve(
     port: int | None = None,
     allow_hosts: Sequence[str] = (),
     browser: bool = False,
+    token: bool = True,
 ) -> None:
     """Runs until Ctrl-C. A store that is missing or out of reach is tried again at each visit.
 
     It answers under the names in `allow_hosts`, and on loopback under its own too. With no such
-    name it answers under any.
+    name it answers under any. Unless `token` is false, a visitor needs the token in the address
+    that is logged: LATENTGRAPH_TOKEN, or else a random one.
     """
     if store is not None:
         os.environ["LATENTGRAPH_STORE"] = str(getattr(store, "address", store))
     _check(store, run)
-    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+    secret = os.environ.get("LATENTGRAPH_TOKEN", "").strip() or secrets.token_hex(24)
+    with (
+        _listen(host, port) as listener,
+        TemporaryDirectory() as private,
+        suppress(KeyboardInterrupt),
+    ):
         address, port = listener.getsockname()[:2]
         local = ipaddress.ip_address(address).is_loopback
         configure([*allow_hosts, host, address, "localhost"] if local else list(allow_hosts))
         from latentgraph.dashboard.app import main  # Streamlit reads its settings at first use
 
-        url = _url(address, port, run)
-        if not local:
-            log.warning("There is no login: any visitor can read the store and submit claims.")
-        log.info("The dashboard is at %s (Ctrl-C stops it)", url)
+        url = _url(address, port, run=run, token=secret if token else None)
+        if not token:
+            log.warning("With no token, any visitor can read the store and submit claims.")
+        # With logging left as it is, a Python caller sees only warnings, and needs the token too.
+        level = logging.INFO if log.isEnabledFor(logging.INFO) else logging.WARNING
+        log.log(level, "The dashboard is at %s (Ctrl-C stops it)", url)
         if browser:
-            _open(url)
+            _open(url, Path(private))
         quiet: dict[str, Any] = {"log_level": "error", "ws_per_message_deflate": False}
-        config = uvicorn.Config(st.App(main), timeout_graceful_shutdown=2, **quiet)
+        app = TokenRequired(st.App(main), secret) if token else st.App(main)
+        config = uvicorn.Config(app, timeout_graceful_shutdown=2, **quiet)
         uvicorn.Server(config).run([listener])
 
 
@@ -119,15 +134,21 @@ def _listen(host: str, port: int | None) -> socket.socket:
         ) from error
 
 
-def _url(address: str, port: int, run: str | None) -> str:
+def _url(address: str, port: int, **parts: str | None) -> str:
     if ipaddress.ip_address(address).is_unspecified:
         address = "localhost"
     place = f"[{address}]" if ":" in address else address
-    return f"http://{place}:{port}/" + (f"?{urlencode({'run': run})}" if run else "")
+    given = {name: part for name, part in parts.items() if part}
+    return f"http://{place}:{port}/?{urlencode(given)}".removesuffix("?")
 
 
-def _open(url: str) -> None:
-    """Not in a terminal browser, which would take the terminal and never show the app."""
+def _open(url: str, private: Path) -> None:
+    """Not in a terminal browser, which would take the terminal and never show the app.
+
+    The browser gets a file that leads to the address, since all users can see its command line.
+    """
+    page = private / "open.html"
+    page.write_text(rendered("login.forward", url), encoding="utf-8")
     with suppress(webbrowser.Error):
         if type(webbrowser.get()) not in (webbrowser.GenericBrowser, webbrowser.Elinks):
-            webbrowser.open(url)
+            webbrowser.open(page.as_uri())

@@ -25,8 +25,12 @@ FLAGS = [
 
 @dataclass
 class Served:
-    url: str
+    announced: str  # the address with the token
     process: subprocess.Popen
+
+    @property
+    def url(self):
+        return self.announced.partition("?")[0]
 
     def interrupt(self):
         """Ctrl-C. Gives all that it wrote to standard error after its address."""
@@ -68,9 +72,12 @@ def chromium():
 
 
 @contextmanager
-def watched(browser, url, **options):
-    """A page that fails on a console error, a dialog, a traceback or a request to another host."""
-    faults, home = [], urlsplit(url).netloc
+def watched(browser, announced, **options):
+    """A page that fails on a console error, a dialog, a traceback or a request to another host.
+
+    It has the cookie that the announced address sets.
+    """
+    faults, home = [], urlsplit(announced).netloc
 
     def elsewhere(address):
         return urlsplit(address).scheme in ("http", "https", "ws", "wss") and (
@@ -83,6 +90,7 @@ def watched(browser, url, **options):
         context.on("weberror", lambda raised: faults.append(str(raised.error)))
         context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         context.on("request", lambda sent: elsewhere(sent.url) and faults.append(sent.url))
+        context.request.get(announced)
         page = context.new_page()
         page.on("websocket", lambda opened: elsewhere(opened.url) and faults.append(opened.url))
         yield page

@@ -40,7 +40,7 @@ def app(filled, tmp_path_factory):
 
 @pytest.fixture
 def page(browser, app):
-    with watched(browser, app.url) as page:
+    with watched(browser, app.announced) as page:
         yield page
 
 
@@ -63,6 +63,29 @@ def download(page, format):
         page.get_by_role("button", name=format, exact=True).click()
     page.keyboard.press("Escape")
     return started.value.path()
+
+
+def test_a_visitor_needs_the_token_once_and_then_links_work(browser, app):
+    token = app.announced.partition("?token=")[2]
+    assert len(token) == 48
+    opens = """() => new Promise(done => {
+      const socket = new WebSocket(`ws://${location.host}/_stcore/stream`);
+      socket.onopen = socket.onerror = event => done(event.type === "open");
+    })"""
+    with browser.new_context() as stranger:
+        stranger.set_default_timeout(PATIENCE * 1000)
+        for path in ("", "?token=", "?token=%C3%A9", "media/file.csv", "_stcore/host-config"):
+            assert stranger.request.get(app.url + path).status == 403
+        assert stranger.request.get(f"{app.url}_stcore/health").ok
+        page = stranger.new_page()
+        visit(page, app, page="findings", run=ODD_RUN, token="mistyped")
+        expect(page.get_by_role("alert")).to_contain_text("not its token")
+        assert not page.evaluate(opens)
+        page.get_by_label("Token").fill(token)
+        page.get_by_role("button", name="Open").click()
+        expect(page.get_by_text("No swaps in 2 claims.")).to_be_visible()
+        assert address(page) == {"page": "findings", "run": ODD_RUN}
+        assert page.evaluate(opens)
 
 
 def test_a_researchers_round(page, app):
@@ -187,7 +210,7 @@ def test_claims_appear_while_another_process_writes(page, app, filled):
 def test_it_listens_on_loopback_without_torch_and_stops_cleanly(browser, app):
     """The last test, since it stops the app."""
     process = psutil.Process(app.process.pid)
-    with watched(browser, app.url) as page:
+    with watched(browser, app.announced) as page:
         visit(page, app, run="hand")
         expect(page.get_by_role("img", name="Strip")).to_be_visible()
         settled(page)

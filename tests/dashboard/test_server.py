@@ -1,6 +1,9 @@
 import socket
 import subprocess
 import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 
@@ -61,3 +64,24 @@ def test_the_names_that_it_answers_under(cli, tmp_path, monkeypatch, options, ex
     monkeypatch.setattr("latentgraph.dashboard.server.configure", stop)
     assert cli("dashboard", "--port", 0, "--no-browser", *options).code == 0
     assert given == [expected]
+
+
+@pytest.mark.parametrize("options", [[], ["--no-token"]])
+def test_the_token_is_not_on_the_browsers_command_line(cli, tmp_path, monkeypatch, options):
+    opened = []
+
+    def open_and_stop(address):
+        page = Path(url2pathname(urlsplit(address).path))
+        opened.extend([address, page.read_text(), page.parent.stat().st_mode & 0o077])
+        raise KeyboardInterrupt
+
+    monkeypatch.setenv("LATENTGRAPH_STORE", str(tmp_path))
+    monkeypatch.setenv("LATENTGRAPH_TOKEN", "sesame")
+    monkeypatch.setattr("latentgraph.dashboard.server.configure", lambda hosts: None)
+    monkeypatch.setattr("webbrowser.get", object)
+    monkeypatch.setattr("webbrowser.open", open_and_stop)
+    said = cli("dashboard", "--port", 0, *options).stderr
+    address, page, rights_of_others = opened
+    assert ("sesame" in address, rights_of_others) == (False, 0)
+    assert ("?token=sesame" in page) == ("?token=sesame" in said) == (not options)
+    assert ("any visitor" in said) == bool(options)

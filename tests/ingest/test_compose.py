@@ -69,9 +69,11 @@ def started(words, sign):
 
 
 def test_a_claim_typed_into_the_dashboard_arrives_in_neo4j(neo4j, folder, monkeypatch):
-    config = compose("cpu", NEO4J_PASSWORD="12345678", LATENTGRAPH_MODEL=str(folder))
+    chosen = {"LATENTGRAPH_MODEL": str(folder), "LATENTGRAPH_TOKEN": "chosen-in-env"}
+    config = compose("cpu", NEO4J_PASSWORD="12345678", **chosen)
     ingest, dashboard = map(json.loads(config.stdout)["services"].get, ("ingest", "dashboard"))
     monkeypatch.setenv("LATENTGRAPH_STORE", neo4j.address)
+    monkeypatch.setenv("LATENTGRAPH_TOKEN", dashboard["environment"]["LATENTGRAPH_TOKEN"])
 
     def healthy(service, url=""):
         _, program, *words = service["healthcheck"]["test"]
@@ -84,8 +86,10 @@ def test_a_claim_typed_into_the_dashboard_arrives_in_neo4j(neo4j, folder, monkey
         started(ingest["command"], "Serving"),
         started(dashboard["command"] + local, "http://") as announcement,
         chromium() as browser,
-        watched(browser, url := re.search(r"http://\S+", announcement)[0]) as page,
+        watched(browser, announced := re.search(r"http://\S+", announcement)[0]) as page,
     ):
+        url, token = announced.split("?token=")
+        assert token == "chosen-in-env"
         assert healthy(ingest)
         assert healthy(dashboard, url)
         page.goto(f"{url}?page=submit")

@@ -22,10 +22,14 @@ LONGEST_CELL = 400
 
 
 def show(macro: str, /, *args: Any, **options: Any) -> None:
+    st.html(rendered(macro, *args, **options))
+
+
+def rendered(macro: str, /, *args: Any, **options: Any) -> str:
     """`macro` is a template's name and one of its macros, as in "parts.notice"."""
     template, name = macro.split(".")
     module = _templates.get_template(f"{template}.html").module
-    st.html(str(getattr(module, name)(*args, **options)))
+    return str(getattr(module, name)(*args, **options))
 
 
 @contextmanager
