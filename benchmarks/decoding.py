@@ -109,8 +109,10 @@ def ours(reader, claims):
             yield from by_claim[-1]
 
     reader.model.prefixes.clear()
-    stop, watch = reader.target.stop, reader.verdicts.watch
-    seconds, _ = timed(lambda: list(decode(reader.model, rows(), reader.new_tokens, stop, watch)))
+    stop, watch = reader.target.chat.stop, reader.target.verdicts.watch
+    seconds, _ = timed(
+        lambda: list(decode(reader.model, rows(), reader.target.new_tokens, stop, watch))
+    )
     return seconds, by_claim
 
 

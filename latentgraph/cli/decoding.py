@@ -20,6 +20,10 @@ from latentgraph.model import DEFAULT_MODEL
 Run = Annotated[
     str | None, Option(help="The run's name. Default: the store's one run, else the model's.")
 ]
+Decoder = Annotated[
+    str | None, Option(help="Another checkpoint of the model, to read its states. Default: itself.")
+]
+DecoderRevision = Annotated[str | None, Option(help="The decoder's branch or commit.")]
 
 
 def claims(
@@ -93,6 +97,8 @@ def settings(
         str | None, Option(help="A spaCy pipeline's name or folder. Default: en_core_web_sm.")
     ] = None,
     revision: options.Revision = None,
+    decoder: Decoder = None,
+    decoder_revision: DecoderRevision = None,
     device: options.Device = None,
     dtype: options.Dtype = None,
     batch: Annotated[
@@ -115,6 +121,8 @@ def settings(
         "prompts": prompts,
         "tagger": tagger,
         "revision": revision,
+        "decoder": decoder,
+        "decoder_revision": decoder_revision,
         "device": device,
         "dtype": dtype,
         "batch": batch,

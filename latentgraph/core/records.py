@@ -64,11 +64,14 @@ class Run:
     attention: bool = False
     versions: dict[str, str] = field(default_factory=dict)
     prompt_format: PromptFormat | None = None  # runs of release 0.1 lack it, and used "chat"
-    edited_weights: str | None = None  # their fingerprint, if they were changed after loading
+    edited_weights: str | None = None  # their fingerprint, if they may not be the revision's
     options: dict[str, Any] = field(default_factory=dict)  # a method's settings that are no field
     questions: tuple[Question, ...] | None = None
     min_confidence: float | None = None  # where this is set, facts come from curves, not from text
     sensitivity: float | None = None  # the share of a few well-known facts that could be read
+    decoder: str | None = None  # the model that read the states, if that is another one
+    decoder_revision: str | None = None
+    decoder_edited_weights: str | None = None
 
     @property
     def unreadable_warning(self) -> str | None:

@@ -158,12 +158,12 @@ def _places(
 
 def _portable(settings: Settings) -> Settings:
     """Workers have another working folder, so folders are named in full."""
-    if not isinstance(settings.get("model", ""), str | Path):
+    if not all(isinstance(settings.get(role, ""), str | Path) for role in ("model", "decoder")):
         raise LatentGraphError("Ray's workers load the model themselves. Give its name or folder.")
     folders: Any = {
         name: str(Path(str(value)).expanduser().resolve())
         for name, value in settings.items()
-        if name in ("model", "tagger") and Path(str(value)).expanduser().is_dir()
+        if name in ("model", "decoder", "tagger") and Path(str(value)).expanduser().is_dir()
     }
     return settings | folders
 

@@ -10,7 +10,7 @@ from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Decoded, Run
 from latentgraph.facts.graph import claim_graph
 from latentgraph.ingest.pipeline import open_run, warn_if_unreadable
-from latentgraph.ingest.settings import Settings, open_method
+from latentgraph.ingest.settings import Settings, made_by, open_method
 from latentgraph.store import Address, Store
 from latentgraph.store.runs import differences, gone, load_run, start_run
 from latentgraph.store.submissions import (
@@ -63,7 +63,7 @@ def serve(
             try:
                 if not (claims := next_claims(store, name, CLAIMS_AT_A_TIME)):
                     continue
-                if chosen.get("model") is reader.model:  # the caller holds it too
+                if chosen.get("model") is reader.model or chosen.get("decoder") is reader.decoder:
                     _check_weights(reader)
                 with taken(store, name, claims):
                     for claim, outcome in _outcomes(reader, claims):
@@ -76,7 +76,9 @@ def serve(
 
 
 def _check_weights(reader: "Method") -> None:
-    if reader.model.edited_weights() != reader.run.edited_weights:
+    """For a model or a decoder that the caller holds too."""
+    now = made_by(reader.model, reader.decoder)
+    if any(now.get(k) != vars(reader.run)[k] for k in ("edited_weights", "decoder_edited_weights")):
         raise LatentGraphError("The model's weights were edited, so the claims wait for the run's.")
 
 

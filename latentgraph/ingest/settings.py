@@ -32,6 +32,8 @@ class Settings(TypedDict, total=False):
 
     model: "str | Path | Model | None"
     revision: str | None
+    decoder: "str | Path | Model | None"
+    decoder_revision: str | None
     device: str | None
     dtype: str | None
     trust_remote_code: bool | None
@@ -75,15 +77,16 @@ def resumed_settings(stored: Run, given: Settings) -> Settings:
             f"The run {stored.name!r} was made with other settings: method is {stored.method}, "
             f"not {given['method']}. Name a new run with --run."
         )
-    if "model" not in given and "/" not in (stored.model or ""):  # a folder's path is not stored
-        raise LatentGraphError(
-            f"Give --model: the run {stored.name!r} does not say where {stored.model} is."
-        )
     kept: Any = {name: vars(stored)[name] for name in RUN_FIELDS & Settings.__optional_keys__}
     kept["tagger"] = stored.tagger and stored.tagger.rpartition("-")[0]  # without its version
-    model = str(given.get("model", stored.model))
-    if model != stored.model and not Path(model).expanduser().is_dir():
-        del kept["revision"]  # it is a commit of another repository
+    for role, revision in (("model", "revision"), ("decoder", "decoder_revision")):
+        if role not in given and kept[role] and "/" not in kept[role]:  # no folder's path is stored
+            raise LatentGraphError(
+                f"Give --{role}: the run {stored.name!r} does not say where {kept[role]} is."
+            )
+        asked = str(given.get(role, kept[role]))
+        if asked != kept[role] and not Path(asked).expanduser().is_dir():
+            del kept[revision]  # it is a commit of another repository
     options = {**stored.options, **(given.get("options") or {})}
     return checked_settings(kept | given | {"options": options})
 
@@ -95,7 +98,7 @@ def open_method(settings: Settings, run_name: str, memory_share: float = 1) -> "
     """
     from latentgraph.methods.tagger import Tagger
     from latentgraph.model.chat import prompt_format
-    from latentgraph.model.loading import load_model
+    from latentgraph.model.loading import load_decoder, load_model
     from latentgraph.model.memory import batch_rows
 
     name = settings.get("method") or DEFAULT_METHOD
@@ -103,35 +106,44 @@ def open_method(settings: Settings, run_name: str, memory_share: float = 1) -> "
     tagger = Tagger(settings.get("tagger"))
     loading: Any = {key: value for key, value in settings.items() if key in LOADING}
     model = load_model(settings.get("model") or DEFAULT_MODEL, **loading)
-    layers = parse_layers(settings.get("layers") or range(model.depth + 1))
-    if layers[-1] > model.depth:
-        raise LatentGraphError(f"{model.name} has layers 0 to {model.depth}, not {layers[-1]}.")
+    own.pop("decoder", None)
+    revision = settings.get("decoder_revision")
+    decoder = load_decoder(settings.get("decoder"), model, **loading | {"revision": revision})
     if "target_layer" in own and "target_layer" not in settings:  # on a very shallow model
         own["target_layer"] = min(own["target_layer"], model.depth - 1)
     run = Run(
         name=run_name,
         prompts=read_prompts(settings.get("prompts")),
         method=name,
-        model=model.name,
-        revision=model.revision,
-        dtype=model.dtype,
-        depth=model.depth,
-        layers=layers,
+        layers=model.layers(settings.get("layers")),
         tagger=tagger.name,
         versions={library: version(library) for library in LIBRARIES},
         prompt_format=prompt_format(model),
-        edited_weights=model.edited_weights(),
+        depth=model.depth,
+        **made_by(model, decoder),
         options={key: value for key, value in own.items() if key not in RUN_FIELDS},
         **{key: value for key, value in own.items() if key in RUN_FIELDS},
     )
-    batch = settings.get("batch") or batch_rows(model, run.max_new_tokens or 0, memory_share)
-    return method_named(name)(model, tagger, run, batch)
+    batch = settings.get("batch") or batch_rows(decoder, run.max_new_tokens or 0, memory_share)
+    other = {} if decoder is model else {"decoder": decoder}
+    return method_named(name)(model, tagger, run, batch, **other)
+
+
+def made_by(model: "Model", decoder: "Model") -> dict[str, Any]:
+    """The fields of a run, or of a result, that say whose states were read and who read them."""
+    about = {"model": model.name, "revision": model.revision, "dtype": model.dtype}
+    edited = {"edited_weights": model.edited_weights()}
+    if decoder is not model:
+        about |= {"decoder": decoder.name, "decoder_revision": decoder.revision}
+        edited["decoder_edited_weights"] = decoder.edited_weights()
+    return about | {key: weights for key, weights in edited.items() if weights}
 
 
 def _own_settings(method: str, settings: Settings) -> dict[str, Any]:
     """The method's own, with its defaults. One that it would ignore is refused."""
     defaults = method_named(method).settings
     flags = {key: value for key, value in settings.items() if key not in FOR_EVERY_METHOD}
+    flags.pop("decoder_revision", None)  # it goes with the decoder
     for key, value in flags.items():
         if key not in defaults and value is not False:
             flag = "--" + key.replace("_", "-")

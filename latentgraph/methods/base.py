@@ -23,10 +23,18 @@ class Method(ABC):
     # flag of its own. Any other is given as `--option NAME=VALUE`, and found in `run.options`.
     settings: ClassVar[dict[str, Any]] = {}
 
-    def __init__(self, model: Model, tagger: "Tagger", run: Run, batch: int | None = None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        tagger: "Tagger",
+        run: Run,
+        batch: int | None = None,
+        decoder: Model | None = None,
+    ) -> None:
+        """`decoder` reads the model's states. Only a method with that setting is given one."""
         assert run.layers
         self.model, self.tagger, self.run, self.batch = model, tagger, run, batch
-        self.layers = run.layers
+        self.decoder, self.layers = decoder or model, run.layers
 
     @abstractmethod
     def read(self, claims: Iterable[Claim]) -> Iterator[Decoded]:

@@ -16,5 +16,5 @@ class Tokens(Paper):
         return states[:, [index for index, token in enumerate(tokens) if token.weight]]
 
     def check_prompts(self) -> None:
-        self._target(2)  # a placeholder may split in two where a space comes before it
+        self.target.prompt(2)  # a placeholder may split in two where a space comes before it
         super().check_prompts()

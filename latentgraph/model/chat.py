@@ -3,6 +3,7 @@
 It is written in the model's own chat template, or as plain text for a model that has none.
 """
 
+import copy
 import re
 from dataclasses import dataclass
 from datetime import datetime
@@ -55,6 +56,12 @@ class Chat:
         if self.ending and self.ending in written:
             return written.partition(self.ending)[0], False
         return written, cut_off
+
+    def replying(self, beginning: str) -> "Chat":
+        """The same prompt, with the reply already begun."""
+        begun = copy.copy(self)
+        begun.tail += " " * (self.format == "plain" and bool(beginning)) + beginning
+        return begun
 
     def encode(self, text: str) -> Encoded:
         ids, spans = self._tokenize(text)

@@ -62,7 +62,8 @@ def prepare(model: Model) -> None:
                 _check_decoding(SharedCohort, model, prompts, expected)
 
     model.shares_prefix = _passes(share_prefix, model, "a copy of the prompt for each row")
-    _passes(pack_weights, model, "PyTorch's own linear layers and not oneDNN's")
+    if not model.borrowed:  # packed layers cannot be trained
+        _passes(pack_weights, model, "PyTorch's own linear layers and not oneDNN's")
     model.prefixes.clear()
     packed = any(isinstance(module, PackedLinear) for module in model.network.modules())
     prompt = "one copy of the prompt for all rows" if model.shares_prefix else "transformers' cache"
@@ -96,16 +97,16 @@ def _check_patching(model: Model, prompts: list[list[int]]) -> Tensor:
     ids = torch.tensor(prompts, device=model.device)
     seen: list[Tensor] = []
     with intercept(model.blocks, range(model.depth + 1), lambda _, states: seen.append(states)):
-        expected = model.network(ids, use_cache=False).logits.float()
+        expected = model.forward(ids, use_cache=False).logits.float()
     if [states.shape for states in seen] != [seen[0].shape] * (model.depth + 1) or (
         seen[0].shape[:-1] != ids.shape
     ):
         raise Unfit("its blocks do not pass on one state for each token, once each")
     vector = seen[0][1, [CHANGED]]
     with intercept(model.blocks, [0], lambda _, states: replaced(states, [CHANGED], vector)):
-        patched = model.network(ids, use_cache=False).logits.float()
+        patched = model.forward(ids, use_cache=False).logits.float()
     # In a batch of the same tokens, so that a mixture of experts rounds in the same way.
-    written = model.network(ids[[1, 1]], use_cache=False).logits.float()
+    written = model.forward(ids[[1, 1]], use_cache=False).logits.float()
     if not (patched[0] - written[0]).norm() <= 0.01 * (expected[0] - expected[1]).norm():
         raise Unfit("tokens reach its blocks by another way than the input of block 0")
     return expected

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 import transformers
@@ -21,10 +21,14 @@ from torch import nn
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.model import DEFAULT_MODEL
+from latentgraph.model.borrowed import language_model_in, name_and_revision
 from latentgraph.model.checks import prepare
 from latentgraph.model.memory import free_bytes, is_out_of_memory
 from latentgraph.model.model import Model
 from latentgraph.model.weights.sources import CONFIG, Source, base_name, find_source
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +49,9 @@ ADVICE = {  # a gated repository is a kind of missing one, so it comes first
 
 
 def load_model(
-    name: str | Path | Model = DEFAULT_MODEL,
+    name: str | Path | Model | nn.Module = DEFAULT_MODEL,
     *,
+    tokenizer: "PreTrainedTokenizerBase | None" = None,
     revision: str | None = None,
     device: str | None = None,
     dtype: str | None = None,
@@ -55,7 +60,10 @@ def load_model(
     """Loads a causal language model once, for several calls.
 
     Args:
-        name: A Hugging Face model's name, or a folder. A loaded model is returned as it is.
+        name: A Hugging Face model's name, a folder, or a transformers or PEFT model that you
+            loaded. That is neither copied nor changed, and your later edits to it are seen. What
+            this function gave is returned as it is.
+        tokenizer: The tokenizer of a model that you loaded.
         revision: The model's branch or commit. Default: main.
         device: cpu, cuda or mps. Default: the fastest present.
         dtype: float32, bfloat16 or float16. Default: bfloat16 on CUDA, else float32.
@@ -64,8 +72,15 @@ def load_model(
     Returns:
         The model, to pass as `model=`.
     """
+    if isinstance(name, nn.Module) != (tokenizer is not None):
+        raise LatentGraphError("Give tokenizer= with a model that you loaded, and only with one.")
     if isinstance(name, Model):
         return name
+    if isinstance(name, nn.Module):
+        if revision or device or dtype:
+            raise LatentGraphError("A model that you loaded keeps its revision, device and dtype.")
+        network = language_model_in(name)
+        return wrap(*name_and_revision(network, tokenizer), network, tokenizer, borrowed=True)
     place = _device(device)
     if dtype not in (None, *DTYPES):
         raise LatentGraphError(f"The dtype must be one of {', '.join(DTYPES)}.")
@@ -96,15 +111,35 @@ def load_model(
     )
 
 
-def wrap(name: str, revision: str, network: Any, tokenizer: Any) -> Model:
+def load_decoder(name: str | Path | Model | None, model: Model, **loading: Any) -> Model:
+    """The model that reads `model`'s states: the one named, or else `model` itself."""
+    if name is None:
+        if loading.get("revision"):
+            raise LatentGraphError("--decoder-revision needs --decoder.")
+        return model
+    decoder = load_model(name, **loading | {"dtype": model.dtype})
+    own, other = (
+        f"{one.depth} {one.dtype} blocks of width {one.config.hidden_size}"
+        for one in (model, decoder)
+    )
+    if own != other:
+        raise LatentGraphError(
+            f"The decoder must be a checkpoint of the same model, but {decoder.name} has {other} "
+            f"and {model.name} has {own}."
+        )
+    return decoder
+
+
+def wrap(name: str, revision: str, network: Any, tokenizer: Any, borrowed: bool = False) -> Model:
     """Finds the network's blocks, checks it, and readies it for fast decoding."""
-    network.eval().requires_grad_(False)
+    if not borrowed:
+        network.eval().requires_grad_(False)
     depth = getattr(network.config.get_text_config(), "num_hidden_layers", None)
     lists = (m for m in network.get_decoder().modules() if isinstance(m, nn.ModuleList))
-    blocks = next((list(modules) for modules in lists if len(modules) == depth), None)
+    blocks: Any = next((modules for modules in lists if len(modules) == depth), None)
     if not blocks:
         raise LatentGraphError(f"{name} cannot be patched correctly: it has no stack of blocks.")
-    model = Model(name, revision, network, tokenizer, blocks)
+    model = Model(name, revision, network, tokenizer, blocks, borrowed)
     with _explained(name):
         prepare(model)
     model.notes += _placement_notes(model)

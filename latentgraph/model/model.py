@@ -7,6 +7,10 @@ from typing import Any
 import torch
 from torch import nn
 
+from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.layers import LayerChoice, parse_layers
+from latentgraph.model.borrowed import evaluating
+from latentgraph.model.states import ONE_PASS
 from latentgraph.model.weights.fingerprint import weights_fingerprint
 
 
@@ -17,30 +21,48 @@ class Model:
     network: Any  # a transformers causal language model
     tokenizer: Any
     blocks: Sequence[nn.Module]
+    borrowed: bool = False  # the user loaded the network, and may go on changing it
     shares_prefix: bool = False  # set by the checks at load
     notes: list[str] = field(default_factory=list)  # why it runs more slowly than it might
     # Keys and values of the prompt prefixes seen last, by kind of cohort and tokens.
     prefixes: dict[tuple, Any] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
-        self._as_loaded = self._last_seen = weights_fingerprint(self.network)
+        as_loaded = None if self.borrowed else weights_fingerprint(self.network)
+        self._as_loaded = self._last_seen = as_loaded
+
+    def forward(self, tokens: torch.Tensor, **options: Any) -> Any:
+        """One pass through the network."""
+        if not self.borrowed:
+            return self.network(tokens, **options)
+        with ONE_PASS, evaluating(self.network, self.config):
+            return self.network(tokens, **options)
 
     def fingerprint(self) -> str:
         """Names the weights now in use: the key for whatever is cached.
 
         It reads them all, so call it once for each piece of work. If they were edited since the
-        last call, the cached prefixes are dropped.
+        last call, the cached prefixes are dropped. A borrowed network's always are, since a hook
+        of the user's may now do something else.
         """
-        found = weights_fingerprint(self.network)
-        if found != self._last_seen:
+        with ONE_PASS:  # or another thread's pass would have its hooks on the network
+            found = weights_fingerprint(self.network)
+        if found != self._last_seen or self.borrowed:
             self.prefixes.clear()
             self._last_seen = found
         return found
 
     def edited_weights(self) -> str | None:
-        """The fingerprint, or None while the weights are those of the model's revision."""
+        """The fingerprint, or None while the weights are known to be the revision's."""
         found = self.fingerprint()
         return None if found == self._as_loaded else found
+
+    def layers(self, choice: LayerChoice | None = None) -> tuple[int, ...]:
+        """The chosen layers, or else all."""
+        layers = parse_layers(range(self.depth + 1) if choice is None else choice)
+        if layers[-1] > self.depth:
+            raise LatentGraphError(f"{self.name} has layers 0 to {self.depth}, not {layers[-1]}.")
+        return layers
 
     @property
     def config(self) -> Any:

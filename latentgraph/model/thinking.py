@@ -31,5 +31,5 @@ def _opens_a_thought_itself(model: Model, asked: str) -> bool:
         return False
     tokens = model.tokenizer(asked, add_special_tokens=False, return_tensors="pt").input_ids
     with ONE_PASS:
-        logits = model.network(tokens.to(model.device), use_cache=False).logits
+        logits = model.forward(tokens.to(model.device), use_cache=False).logits
     return logits[0, -1].argmax().item() == opening

@@ -65,7 +65,7 @@ class Tree:
             return attend_after_prefix(query, None, (keys, values), mask.to(query.device), *terms)
 
         with attending(model, attend):
-            logits = model.network(
+            logits = model.forward(
                 torch.tensor([self.tokens[self.done :]], device=model.device),
                 position_ids=visible.sum(1)[None] - 1,
                 logits_to_keep=torch.tensor(logits_at, dtype=torch.long) - self.done,

@@ -122,7 +122,7 @@ def test_controls_have_the_claims_norms_and_nothing_else_of_it(monkeypatch):
         ("random", CLAIM.id, layer) for layer in range(4)
     }
     rows = []
-    monkeypatch.setattr(reader, "_decode", lambda given: rows.extend(given) or [])
+    monkeypatch.setattr(reader.target, "decode", lambda given, _: rows.extend(given) or [])
     list(reader.controls([CLAIM]))
     assert rows[0].patch is None
     for control, reading in zip(rows[1:], reader.rows(CLAIM)[:-1], strict=True):

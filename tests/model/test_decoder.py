@@ -25,7 +25,9 @@ NEAR_TIE = 1e-3
 
 def written(reader, claims, batch=None):
     rows = [row for claim in claims for row in reader.rows(Claim(claim))]
-    done = list(decode(reader.model, rows, reader.new_tokens, reader.target.stop, batch=batch))
+    done = list(
+        decode(reader.model, rows, reader.target.new_tokens, reader.target.chat.stop, batch=batch)
+    )
     assert sorted(map(id, done)) == sorted(map(id, rows))
     return [row.written for row in rows]
 
@@ -62,7 +64,7 @@ def test_equals_one_generate_per_layer_on_a_real_model():
 def test_results_do_not_depend_on_company(architecture, device):
     model, _ = tiny.model(architecture, device=device)
     reader = tiny.method(model, tiny.LongWords(), tiny.run(model, max_new_tokens=30))
-    reader.target.stop = set(range(0, 800, 14))  # so that rows end at different steps
+    reader.target.chat.stop = set(range(0, 800, 14))  # so that rows end at different steps
     alone = {claim: written(reader, [claim], batch=1) for claim in CLAIMS}
     assert len({len(row) for rows in alone.values() for row in rows}) > 4, "rows must end apart"
     for seed, batch in enumerate([2, 3, 8, 13, None]):

@@ -146,7 +146,7 @@ def test_mistral_3_is_read_through_its_language_model(tmp_path):
     network = transformers.AutoModelForImageTextToText.from_config(config).eval()
     model = load_model(saved(tmp_path, network))
     assert_same_logits(model, network)
-    assert model.blocks == list(model.network.model.language_model.layers)
+    assert model.blocks is model.network.model.language_model.layers
     assert model.shares_prefix
 
 

@@ -53,17 +53,25 @@ class _Candidate:
 
 
 class Asker:
-    def __init__(self, model: Model, batch: int | None = None) -> None:
-        self.model, self.batch, self.calibrations = model, batch, Calibrations(model)
+    def __init__(self, model: Model, batch: int | None = None, source: Model | None = None) -> None:
+        """`model` is asked. The states are `source`'s, if that is another."""
+        self.model, self.source, self.batch = model, source or model, batch
+        self.calibrations = Calibrations(model, source)
         tokenizer = model.tokenizer
         pieces = tokenizer.backend_tokenizer.decode_batch([[t] for t in range(len(tokenizer))])
         self.stop = {token for token, piece in enumerate(pieces) if ENDS_AN_ANSWER.search(piece)}
         self.stop |= set(tokenizer.all_special_ids)
-        asking = len(question_rows(model, KIND_QUESTION, f"{PLACEHOLDER}:")[0].tokens)
-        self.kind_tokens = [
-            question_rows(model, KIND_QUESTION, f"{PLACEHOLDER}: {kind}")[0].tokens[asking]
-            for kind in KINDS
-        ]
+        self.kind_tokens = [self.answer_tokens(KIND_QUESTION, kind)[0] for kind in KINDS]
+
+    def answer_tokens(self, question: Question, answer: str) -> Sequence[int]:
+        asking = len(question_rows(self.model, question, f"{PLACEHOLDER}:")[0].tokens)
+        return question_rows(self.model, question, f"{PLACEHOLDER}: {answer}")[0].tokens[asking:]
+
+    def log_confidences(self, question: Question, answer: str, directions: Tensor) -> Tensor:
+        """Of one given answer, for each of the standardised states [states, hidden]."""
+        rows = self.pinned(question, "", directions).rows
+        tokens = [self.answer_tokens(question, answer)] * len(rows)
+        return continuation_log_probs(self.model, rows, tokens).view(2, -1).sum(0)
 
     def pinned(self, question: Question, subject: str, directions: Tensor) -> Asked:
         """The question about each of the standardised states [states, hidden]."""

@@ -53,11 +53,13 @@ class Calibration:
 class Calibrations:
     """What is measured once for a model's weights, and then kept in the user's cache folder."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, source: Model | None = None) -> None:
+        """`model` is asked the questions. The claims are `source`'s, if that is another."""
+        self.model, self.source = model, source or model
         # The revision stands for the tokenizer and the configuration, the files for the method.
         files = sorted(path for path in Path(__file__).parent.iterdir() if path.is_file())
-        about = f"{model.fingerprint()} {model.revision} {model.dtype}".encode()
+        models = dict.fromkeys([self.model, self.source])
+        about = " ".join(f"{m.fingerprint()} {m.revision} {m.dtype}" for m in models).encode()
         self.identity = hashlib.sha256(about + b"".join(map(Path.read_bytes, files))).hexdigest()
         self.known: dict[Question, Calibration] = {}
         self.in_claims: dict[str, Tensor] = {}  # by name, while calibrating
@@ -94,7 +96,7 @@ class Calibrations:
         names = calibration_names(question)
         new = [name for name in names if name not in self.in_claims]
         sentences = [_sentence(name) for name in new]
-        for name, [states] in zip(new, mention_states(self.model, sentences), strict=True):
+        for name, [states] in zip(new, mention_states(self.source, sentences), strict=True):
             self.in_claims[name] = states
         rows = [row for name in names for row in question_rows(self.model, question, name)]
         asked = torch.stack([states[:, -1] for states in token_states(self.model, rows)])

@@ -13,7 +13,7 @@ model writes under the source prompt.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
@@ -26,7 +26,6 @@ from latentgraph.core.records import (
     Decoded,
     Output,
     Question,
-    Run,
     Token,
 )
 from latentgraph.facts.curves import with_texts
@@ -48,10 +47,6 @@ from latentgraph.methods.verdicts import Verdicts
 from latentgraph.model.chat import Chat
 from latentgraph.model.decoding.cohort import Row
 from latentgraph.model.decoding.decoder import checked_length, decode
-from latentgraph.model.model import Model
-
-if TYPE_CHECKING:
-    from latentgraph.methods.tagger import Tagger
 
 CLAIMS_AT_A_TIME = 16
 LIKELY_KIND = 1 / 3  # a question is asked if its kinds have this much of the probability
@@ -76,17 +71,25 @@ class Mention:
 
 
 class Entities(Method):
-    settings: ClassVar[dict[str, Any]] = {"questions": read_questions(), "min_confidence": 0.5}
+    settings: ClassVar[dict[str, Any]] = {
+        "questions": read_questions(),
+        "min_confidence": 0.5,
+        "decoder": None,
+    }
 
-    def __init__(self, model: Model, tagger: "Tagger", run: Run, batch: int | None = None) -> None:
-        super().__init__(model, tagger, run, batch)
+    def __init__(self, *args: Any, **keywords: Any) -> None:
+        super().__init__(*args, **keywords)
+        model, run = self.model, self.run
         assert run.questions and run.min_confidence
         self.questions, self.threshold = run.questions, run.min_confidence
         self.answer_layer = model.depth + 1
         self.source, self.verdicts = Chat(model, run.prompts.source), Verdicts(model.tokenizer)
-        self.asker = Asker(model, batch)
-        self.asker.calibrations.prepare([KIND_QUESTION, *self.questions])
-        self.run = replace(run, sensitivity=sensitivity(self.asker))
+        # The model itself gets the typed names, and the decoder the pinned states.
+        self.asker = self.reader = Asker(model, self.batch)
+        if self.decoder is not model:
+            self.reader = Asker(self.decoder, self.batch, source=model)
+        self.reader.calibrations.prepare([KIND_QUESTION, *self.questions])
+        self.run = replace(run, sensitivity=sensitivity(self.reader))
 
     def read(self, claims: Iterable[Claim]) -> Iterator[Decoded]:
         rest = iter(claims)
@@ -119,7 +122,7 @@ class Entities(Method):
 
     def ask(self, mentions: list[Mention], noise: bool = False) -> None:
         """Fills in each mention's `kind_shares` and `confidences`."""
-        pinned = self.asker.kinds([self._pinned(KIND_QUESTION, one, noise) for one in mentions])
+        pinned = self.reader.kinds([self._pinned(KIND_QUESTION, one, noise) for one in mentions])
         typed = self.asker.kinds([self.asker.typed(KIND_QUESTION, one.name) for one in mentions])
         for mention, by_layer, by_name in zip(mentions, pinned, typed, strict=True):
             mention.kind_shares = (by_layer.mean((0, 1)) + by_name.mean((0, 1))) / 2
@@ -130,7 +133,11 @@ class Entities(Method):
         all_asked = [self._pinned(question, mention, noise) for question, mention in pairs]
         all_asked += [self.asker.typed(question, mention.name) for question, mention in pairs]
         layers = [self.layers] * len(pairs) + [(self.answer_layer,)] * len(pairs)
-        found = self.asker.answers(all_asked)
+        if self.reader is self.asker:
+            found = self.asker.answers(all_asked)
+        else:
+            found = self.reader.answers(all_asked[: len(pairs)])
+            found += self.asker.answers(all_asked[len(pairs) :])
         for (question, mention), where, answers in zip(pairs * 2, layers, found, strict=True):
             for answer, confidences in answers.items():
                 by_layer = mention.confidences.setdefault((question.relation, answer), {})
@@ -159,10 +166,10 @@ class Entities(Method):
         return with_texts(Decoded(claim, outputs, tokens, curves=tuple(curves)), self.threshold)
 
     def _pinned(self, question: Question, mention: Mention, noise: bool) -> Asked:
-        directions = self.asker.calibrations[question].standardised(mention.states, self.layers)
+        directions = self.reader.calibrations[question].standardised(mention.states, self.layers)
         if noise:
             directions = noise_like(directions, seed=int(mention.claim.id, 16) + mention.span[0])
-        return self.asker.pinned(question, mention.name, directions)
+        return self.reader.pinned(question, mention.name, directions)
 
     def _add_kinds(self, mention: Mention, probabilities: Tensor) -> None:
         """`probabilities` is [sets, layers and then the answer, kinds]."""

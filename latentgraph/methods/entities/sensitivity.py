@@ -30,7 +30,7 @@ def _are_read(asker: Asker, relation: str) -> list[bool]:
     rows = csv.reader(KNOWN_FACTS.read_text(encoding="utf-8").splitlines())
     facts = [(subject, answer) for subject, of, answer in rows if of == relation][:FACTS_OF_EACH]
     layers = sorted({round(depth * asker.model.depth) for depth in DEPTHS})
-    states = mention_states(asker.model, [(name, [(0, len(name))]) for name, _ in facts])
+    states = mention_states(asker.source, [(name, [(0, len(name))]) for name, _ in facts])
     standardised = asker.calibrations[question].standardised
     all_asked = [
         asker.pinned(question, name, standardised(of_name[layers], layers))

@@ -46,7 +46,7 @@ class SharedCohort(Cohort):
             return torch.cat([c._attend(block, *part, *inputs[3:]) for c, *part in parts])[None]
 
         with attending(model, attend), patched(cohorts):
-            logits = model.network(
+            logits = model.forward(
                 _end_to_end(tokens).to(model.device),
                 position_ids=_end_to_end(positions).to(model.device),
                 logits_to_keep=ends - 1,

@@ -52,4 +52,4 @@ class StockCohort(Cohort):
         if self.takes_positions:  # as `generate` does: left alone, some models count from 0 again
             positions = torch.arange(start, start + ids.shape[1], device=ids.device)
             options["position_ids"] = positions.repeat(len(ids), 1)
-        return self.model.network(ids, use_cache=True, **options)
+        return self.model.forward(ids, use_cache=True, **options)

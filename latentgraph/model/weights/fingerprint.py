@@ -8,6 +8,9 @@ import torch
 from accelerate.utils import align_module_device
 from torch import Tensor, nn
 
+# Their hooks move tensors or record outputs, and change no result.
+HARMLESS_HOOKS = ("accelerate.", "torch.", "transformers.")
+
 
 def weights_fingerprint(network: nn.Module) -> str:
     """The same for the same values, on any device, packed or not, and in any process.
@@ -24,7 +27,21 @@ def weights_fingerprint(network: nn.Module) -> str:
                 # Buffers that are not saved are computed, some anew for each length of prompt.
                 if name not in module._non_persistent_buffers_set
             ]
-    return hashlib.sha256(repr(sorted(checksums)).encode()).hexdigest()[:16]
+    switches = [(place, one) for place, m in network.named_modules() for one in _switches(m)]
+    return hashlib.sha256(repr(sorted(checksums) + switches).encode()).hexdigest()[:16]
+
+
+def _switches(module: nn.Module) -> list[str]:
+    """What changes a module's output and is no weight: adapters' state, and the user's hooks."""
+    found = []
+    if hasattr(module, "adapter_layer_names"):  # a layer of PEFT's
+        names = ("active_adapters", "disable_adapters", "scaling")
+        found.append(repr([getattr(module, name, None) for name in names]))
+    for hook in (*module._forward_pre_hooks.values(), *module._forward_hooks.values()):
+        function = getattr(hook, "func", hook)  # of a partial
+        if not (getattr(function, "__module__", None) or "").startswith(HARMLESS_HOOKS):
+            found.append(getattr(function, "__qualname__", type(function).__name__))
+    return found
 
 
 def _checksum(values: Tensor) -> int:
