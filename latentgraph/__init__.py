@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from latentgraph.ingest.pipeline import preview_claims as preview_claims
     from latentgraph.ingest.service import serve as serve
     from latentgraph.ingest.submitting import submit as submit
+    from latentgraph.ingest.thresholds import threshold as threshold
     from latentgraph.ingest.validation import validate as validate
     from latentgraph.model.loading import load_model as load_model
     from latentgraph.store.deleting import delete as delete
@@ -50,6 +51,7 @@ _HOMES = {
     "validate": "ingest.validation",
     "load_model": "model.loading",
     "import_readings": "ingest.imports",
+    "threshold": "ingest.thresholds",
     "dump": "files.dumps",
     "delete": "store.deleting",
     "query": "analysis.queries",

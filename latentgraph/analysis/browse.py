@@ -1,12 +1,17 @@
 """A first look at a store: its runs, and one claim layer by layer."""
 
+import logging
+from collections import defaultdict
+
 import pandas as pd
 
 from latentgraph import cypher
 from latentgraph.analysis.queries import query
 from latentgraph.core import tables
 from latentgraph.store import Address, connect
+from latentgraph.store.runs import load_run
 
+log = logging.getLogger(__name__)
 PROSE_SHOWN = 100  # characters
 
 
@@ -29,12 +34,22 @@ def show(claim: str, *, store: Address = None, run: str | None = None) -> pd.Dat
 
     Returns:
         One row a layer: its label, its focus, and its facts or else the start of its text.
+        Under the method `entities`, each fact is followed by its confidence.
     """
     store = connect(store)
     readings = query("readings", store=store, run=run, claim=claim)
-    literals = query("facts", store=store, run=run, claim=claim).groupby("layer")["literal"]
-    facts = {layer: "; ".join(group) for layer, group in literals}
-    says = [facts.get(row["layer"]) or _quoted(row["text"]) for row in tables.rows(readings)]
+    settings = load_run(store, run)
+    if settings.unreadable_warning:
+        log.warning("%s", settings.unreadable_warning)
+    facts = defaultdict(list)
+    for fact in tables.rows(query("facts", store=store, run=run, claim=claim)):
+        confidence = "" if fact["confidence"] is None else f" {fact['confidence']:.2f}"
+        facts[fact["layer"]].append(fact["literal"] + confidence)
+    written = settings.min_confidence is None  # else the text only lists the facts
+    says = [
+        "; ".join(facts[row["layer"]]) or (_quoted(row["text"]) if written else "")
+        for row in tables.rows(readings)
+    ]
     return readings[["layer", "kind", "status", "label", "probability", "focus"]].assign(says=says)
 
 

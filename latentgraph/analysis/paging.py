@@ -36,6 +36,9 @@ FINDINGS = {
     "paths": Finding("paths", "A chain of two to four facts within one layer."),
     "duplicates": Finding("duplicates", "Two entities of a claim that look like one thing."),
     "contradictions": Finding("contradictions", "A fact and its negation, in any layers."),
+    "conflicts": Finding(
+        "conflicts", "The claim states one thing and the state holds another (method entities)."
+    ),
 }
 
 
@@ -121,7 +124,8 @@ def _distinct(rows: list[Row], finding: Finding) -> list[Row]:
     for row in rows:
         if finding.kind is None or row["kind"] == finding.kind:
             what = repr([value for name, value in row.items() if name != "layer"])
-            layers = [row["layer"]] if "layer" in row else row["layers"]
+            layer = row.get("layer", row.get("first_layer"))
+            layers = row["layers"] if layer is None else [layer]
             found.setdefault(what, row | {"found_in": []})["found_in"].extend(layers)
     return list(found.values())
 

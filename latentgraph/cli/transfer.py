@@ -1,4 +1,4 @@
-"""Moving runs in and out of a store."""
+"""Moving runs in and out of a store, and deriving one from another."""
 
 import logging
 import sys
@@ -26,6 +26,20 @@ def import_(
 ) -> None:
     """Add readings that were made elsewhere, or a dump."""
     print_table(latentgraph.import_readings(file, run=run, store=store, prompts=prompts), format)
+
+
+@app.command()
+def threshold(
+    min_confidence: Annotated[
+        float, typer.Argument(help="The confidence that a fact needs, from 0.1 to 1.")
+    ],
+    as_run: Annotated[str, typer.Option("--as", help="The new run's name.")],
+    run: options.Run = None,
+    store: options.Store = None,
+    format: options.Format = "table",
+) -> None:
+    """Copy a run of the method `entities` at another threshold, without the model."""
+    print_table(latentgraph.threshold(min_confidence, as_run=as_run, run=run, store=store), format)
 
 
 @app.command()

@@ -16,6 +16,7 @@ from latentgraph.figures.claim_view import view
 from latentgraph.figures.drawing.marks import marked_claim
 from latentgraph.figures.strip import typical
 from latentgraph.figures.view import View
+from latentgraph.store.runs import load_run
 
 GRAPH_HEIGHT = 500
 
@@ -73,7 +74,9 @@ def _heading(scanner: Scanner, shown: View) -> None:
         if asked is not None and asked not in map(str, shown.layers):
             show("claim.no_layer", asked, shown.layers)
         if not any(frame.readable for frame in shown.readings):
-            show("claim.unreadable", len(shown.readings))
+            show("claim.unreadable", len(shown.readings), shown.threshold)
+        if warning := load_run(scanner.store, scanner.run).unreadable_warning:
+            show("parts.notice", [warning])
 
 
 def _graph(scanner: Scanner, shown: View) -> None:

@@ -22,7 +22,9 @@ def page(scanner: Scanner) -> None:
     found = reported(scanner)
     measures = {row["measure"]: row for row in tables.rows(found.summary)}
     accuracy = [row for row in tables.rows(found.metrics) if row["metric"] == "accuracy"]
-    show("run.summary", found, measures, TILES, accuracy, f"{datetime.now():%H:%M:%S}")
+    written = found.run.min_confidence is None
+    tiles = {name: one for name, one in TILES.items() if written or not one.written_only}
+    show("run.summary", found, measures, tiles, accuracy, f"{datetime.now():%H:%M:%S}")
     _sections(found)
 
 

@@ -169,7 +169,8 @@ def _facts_file(view: View, format: str, width: Width, theme: str | None) -> byt
         readings = tables.rows(readings_table(view)) if view.claim else []
         content = {"about": view.about, "readings": readings, "facts": tables.rows(facts)}
         return json.dumps(content, ensure_ascii=False, indent=1).encode() + b"\n"
-    shown = facts if format == "csv" else facts[PRINTED_COLUMNS]
+    printed = PRINTED_COLUMNS + ["confidence"] * bool(facts["confidence"].count())
+    shown = facts if format == "csv" else facts[printed]
     return render(shown, format, view.about, width)
 
 

@@ -38,11 +38,17 @@ def graphml(view: View) -> bytes:
 def gexf(view: View) -> bytes:
     """One edge a fact, with a spell for each stretch of layers that holds it.
 
+    Its `confidence` is a dynamic attribute, with a value for each layer.
+
     Gephi merges edges between the same nodes unless their `kind` differs, which networkx's writer
     cannot say.
     """
     layers: dict[Node | Edge, list[int]] = defaultdict(list)
+    confidences: dict[Edge, dict[int | None, float]] = defaultdict(dict)
     for frame in view.frames:
+        for edge in frame.edges:
+            if edge.confidence is not None:
+                confidences[edge][frame.layer] = edge.confidence
         parts: list[Node | Edge] = [*frame.nodes, *frame.edges]
         for part in parts:
             layers[part] += [] if frame.layer is None else [frame.layer]
@@ -59,6 +65,9 @@ def gexf(view: View) -> bytes:
         declared = SubElement(graph, "attributes", {"class": kind, "mode": "static"})
         for name, type_name in types.items():
             SubElement(declared, "attribute", id=name, title=name, type=type_name)
+    if confidences:
+        declared = SubElement(graph, "attributes", {"class": "edge", "mode": timed["mode"]})
+        SubElement(declared, "attribute", id="confidence", title="confidence", type="double")
     nodes = SubElement(graph, "nodes")
     for node, node_id in ids.items():
         _fill(SubElement(nodes, "node", id=node_id), node_attributes(node), layers[node])
@@ -66,12 +75,16 @@ def gexf(view: View) -> bytes:
     for number, edge in enumerate(edges):
         joins = {"source": ids[edge.source], "target": ids[edge.target]}
         link = SubElement(links, "edge", joins, id=f"e{number}", kind=_xml(edge.label))
-        _fill(link, edge_attributes(edge), layers[edge])
+        listed = _fill(link, edge_attributes(edge), layers[edge])
+        for layer, confidence in confidences[edge].items():
+            when = {} if layer is None else {"start": str(layer), "end": str(layer)}
+            SubElement(listed, "attvalue", {"for": "confidence", "value": str(confidence), **when})
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
 
 
-def _fill(element: Element, values: dict[str, Any], layers: list[int]) -> None:
+def _fill(element: Element, values: dict[str, Any], layers: list[int]) -> Element:
+    """Returns the element that lists the values."""
     values = _flat(known(values))
     element.set("label", values.pop("label"))
     listed = SubElement(element, "attvalues")
@@ -82,6 +95,7 @@ def _fill(element: Element, values: dict[str, Any], layers: list[int]) -> None:
         spells = SubElement(element, "spells")
         for first, last in spans(layers):
             SubElement(spells, "spell", start=str(first), end=str(last))
+    return listed
 
 
 def _flat(values: dict[str, Any]) -> dict[str, Any]:

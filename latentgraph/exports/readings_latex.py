@@ -1,7 +1,7 @@
 """A claim's readings as a LaTeX table: the paper's Table 2."""
 
 from latentgraph.exports import latex
-from latentgraph.figures.claim_tables import literals, need_claim
+from latentgraph.figures.claim_tables import need_claim
 from latentgraph.figures.drawing.lettering import shown
 from latentgraph.figures.drawing.marks import pieces
 from latentgraph.figures.drawing.style import Width
@@ -35,7 +35,12 @@ def _spaced(text: str) -> str:
 
 
 def _says(frame: Frame) -> str:
+    if not (frame.readable or frame.text):
+        return "–"
     if not frame.readable:
         return rf"\textit{{“{latex.escape(shown(frame.text, PROSE_SHOWN))}”}}"
-    said = " ∧ ".join(shown(literal, LITERAL_SHOWN) for literal in literals(frame))
+    said = " ∧ ".join(
+        f"{shown(edge.literal or '', LITERAL_SHOWN)} {edge.confidence_text}".rstrip()
+        for edge in frame.edges
+    )
     return latex.escape(said + " …" * (frame.status == "truncated"))

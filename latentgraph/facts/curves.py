@@ -13,9 +13,9 @@ LASTING = 1 / 8
 NEEDS_NO_QUOTES = re.compile(r"[\w .'’&-]+")
 
 
-def check_threshold(threshold: float) -> None:
+def check_threshold(threshold: float, called: str = "--min-confidence") -> None:
     if not LEAST_CONFIDENCE <= threshold <= 1:
-        raise LatentGraphError(f"--min-confidence must be from {LEAST_CONFIDENCE} to 1.")
+        raise LatentGraphError(f"{called} must be from {LEAST_CONFIDENCE} to 1.")
 
 
 def read_curves(decoded: Decoded, threshold: float) -> dict[int, Parsed]:

@@ -9,6 +9,7 @@ from latentgraph.figures.exhibit import Exhibit
 LISTED: dict[str, dict[str, str]] = {
     "a claim": {  # drawn from a View
         "strip": "strip:STRIP",
+        "confidence": "confidence:CONFIDENCE",
         "timeline": "timeline:TIMELINE",
         "verdict": "timeline:VERDICT",
         "grid": "strip:GRID",
@@ -32,6 +33,7 @@ LISTED: dict[str, dict[str, str]] = {
         "comparison": "run.comparison:COMPARISON",
         "metrics": "run.scores:METRICS",
         "trust": "run.scores:TRUST",
+        "onsets": "run.scores:ONSETS",
     },
     # from a Result of that command
     "truth trace": {"trace": "truth.results:TRACE"},

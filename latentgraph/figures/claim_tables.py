@@ -10,7 +10,7 @@ from latentgraph.figures.view import Edge, Frame, View
 
 FACT_COLUMNS = (
     *("claim", "claim_id", "layer", "kind", "subject", "relation", "object", "negated"),
-    *("unary", "prior", "literal", "extra"),
+    *("unary", "prior", "literal", "extra", "confidence"),
 )
 
 
@@ -45,5 +45,5 @@ def literals(frame: Frame) -> list[str]:
     return [edge.literal or "" for edge in frame.edges]
 
 
-READINGS = Exhibit("Readings", "What the model wrote at each layer.", table=readings_table)
+READINGS = Exhibit("Readings", "The text of each layer's reading.", table=readings_table)
 FACTS = Exhibit("Facts", "Each fact in each layer.", table=facts_table)

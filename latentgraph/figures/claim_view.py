@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from latentgraph import cypher
 from latentgraph.core.layers import LayerChoice
-from latentgraph.core.records import Claim, Token
+from latentgraph.core.records import Claim, Curve, Token
 from latentgraph.figures.provenance import provenance
 from latentgraph.figures.view import Edge, Frame, Node, View
 from latentgraph.store import Address, connect
@@ -74,6 +74,7 @@ def view(
         provenance(settings, record, probe=stored.get("probe"), hide_prior=hide_prior or None),
         record,
         tuple(map(Token, stored["token_starts"], stored["token_ends"], stored["token_weights"])),
+        tuple(_curve(row) for row in sorted(found[0]["curves"], key=lambda row: row["position"])),
     ).select(layers, entity, hops)
 
 
@@ -91,7 +92,13 @@ def _edges(
 
 def _edge(source: Node, target: Node, fact: dict[str, Any]) -> Edge:
     fields = {name: fact[name] for name in ("key", "relation", "negated", "unary", "literal")}
-    return Edge(source, target, extra=tuple(fact["extra"]), prior=fact.get("prior"), **fields)
+    optional = {name: fact.get(name) for name in ("prior", "confidence")}
+    return Edge(source, target, extra=tuple(fact["extra"]), **fields, **optional)
+
+
+def _curve(row: dict[str, Any]) -> Curve:
+    by_layer = tuple(row["layers"]), tuple(row["confidences"])
+    return Curve(row["subject"], row["relation"], row["object"], *by_layer, row.get("stated"))
 
 
 def _frame(reading: dict[str, Any], edges: list[Edge]) -> Frame:

@@ -22,7 +22,8 @@ def network(view: View) -> nx.MultiDiGraph:
     for frame in view.frames:
         graph.add_nodes_from((_id(node), node_attributes(node)) for node in frame.nodes)
         for edge in frame.edges:
-            values = known(edge_attributes(edge) | {"layer": frame.layer, "kind": frame.kind})
+            here = {"layer": frame.layer, "kind": frame.kind, "confidence": edge.confidence}
+            values = known(edge_attributes(edge) | here)
             graph.add_edge(_id(edge.source), _id(edge.target), **values)
     return graph
 

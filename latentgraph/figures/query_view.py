@@ -77,6 +77,8 @@ def _edge(source: Node, target: Node, fact: Fields) -> Edge:
     extra = tuple(map(str, fact["extra"])) if isinstance(fact.get("extra"), list) else ()
     stated = Fact(source.name, fact["relation"], target.name, fact["negated"], "", extra=extra)
     known = {name: fact.get(name) for name in ("unary", "literal", "prior")}
+    if isinstance(fact.get("confidence"), float):
+        known["confidence"] = fact["confidence"]
     key = names.fact_key(stated)
     return Edge(source, target, key, stated.relation, stated.negated, extra, **known)
 

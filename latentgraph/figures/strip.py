@@ -1,6 +1,7 @@
 """Layers side by side, ending in the answer: a few (the paper's Figure 7) or all (Figure 11)."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby
 
 from latentgraph.core.errors import LatentGraphError
@@ -9,7 +10,16 @@ from latentgraph.figures.drawing.panel_grid import CUT_OFF, Panel, most_columns,
 from latentgraph.figures.drawing.scene import Scene, paint
 from latentgraph.figures.drawing.style import Drawing, Width
 from latentgraph.figures.exhibit import Exhibit
-from latentgraph.figures.view import Edge, Frame, Node, State, View, node_states, spans_text
+from latentgraph.figures.view import (
+    Edge,
+    Frame,
+    Node,
+    State,
+    View,
+    at_their_peaks,
+    node_states,
+    spans_text,
+)
 
 MOST_FACTS, MOST_IN_PANEL = 2500, 150
 
@@ -38,10 +48,12 @@ def grid_scene(view: View, *, width: Width = "two", theme: str = "light") -> Sce
         first, *others = alike
         if first.readable:
             layers = spans_text(frame.layer or 0 for frame in (first, *others))
-            frames.append(first)
+            frames.append(replace(first, edges=at_their_peaks([first, *others])))
             titles.append(f"Layers {layers}" if others else first.title)
     empty = [frame.layer or 0 for frame in view.readings if not frame.readable]
     remark = f"no fact in layer{'s' * (len(empty) > 1)} {spans_text(empty)}" if empty else ""
+    if view.threshold:
+        remark = " · ".join(filter(None, ["highest confidence of each panel’s layers", remark]))
     titles += [frame.title for frame in view.answers]
     return panel_grid(view, _panels(view, frames + view.answers, titles), remark, width, theme)
 
@@ -72,10 +84,10 @@ def _panels(view: View, frames: list[Frame], titles: list[str]) -> list[Panel]:
             f"A figure holds {MOST_IN_PANEL} facts a layer and {MOST_FACTS:,} in all. Narrow it "
             "with --claim, --layers or --entity, or export a graph file."
         )
-    return list(map(_panel, frames, titles, view.changes(frames)))
+    return [_panel(view, *one) for one in zip(frames, titles, view.changes(frames), strict=True)]
 
 
-def _panel(frame: Frame, title: str, changes: dict[Edge, State]) -> Panel:
+def _panel(view: View, frame: Frame, title: str, changes: dict[Edge, State]) -> Panel:
     """Lost facts stay in place while their subject does. Those of a lost subject are counted."""
     present = set(frame.nodes)
     edges = {edge: state for edge, state in changes.items() if edge.source in present}
@@ -83,14 +95,16 @@ def _panel(frame: Frame, title: str, changes: dict[Edge, State]) -> Panel:
     states = node_states([(_ends(edge), state) for edge, state in changes.items()])
     nodes = {node: states[node] for edge in edges for node in _ends(edge)}
     title += CUT_OFF * (frame.status == "truncated")
-    return Panel(frame, title, edges, nodes, _note(frame, gone))
+    return Panel(frame, title, edges, nodes, _note(view, frame, gone))
 
 
 def _ends(edge: Edge) -> tuple[Node, Node]:
     return edge.source, drawn_target(edge)
 
 
-def _note(frame: Frame, gone: Counter[str]) -> str:
+def _note(view: View, frame: Frame, gone: Counter[str]) -> str:
+    if view.threshold and not frame.readable:
+        return "No fact at this threshold."
     if not frame.readable:
         return f"No fact. It wrote: {frame.text}" if frame.text.strip() else "It wrote nothing."
     if not gone:

@@ -3,13 +3,16 @@
 from collections import Counter
 from typing import Any
 
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
-
 from latentgraph.core.errors import LatentGraphError
+from latentgraph.figures.drawing.layer_axes import (
+    claim_title,
+    frame_positions,
+    layer_axes,
+    legend_below,
+    marker_size,
+)
 from latentgraph.figures.drawing.lettering import Font, wrap
-from latentgraph.figures.drawing.style import LARGE, Drawing, Width, canvas, inches
+from latentgraph.figures.drawing.style import Drawing, Width, canvas, inches
 from latentgraph.figures.exhibit import Exhibit
 from latentgraph.figures.view import Node, View, verdict_word
 
@@ -31,10 +34,10 @@ def timeline(view: View, *, width: Width = "two", theme: str = "light") -> Drawi
     }
     heights = [0.15 + 0.85 * len(lines) for lines in names.values()]
     rows = {node: sum(heights[:n]) + heights[n] / 2 for n, node in enumerate(names)}
-    title, room = _title(view, width)
+    title, room = claim_title(view, width)
     with canvas(width, ROW * sum(heights) + room + 0.62, theme) as figure:
-        axes, colours = _layer_axes(figure, view, title), figure.theme
-        size = _marker_size(axes, 0.45 * inches(width))
+        axes, colours = layer_axes(figure, view, title), figure.theme
+        size = marker_size(axes, 0.45 * inches(width))
         looks: dict[bool, dict[str, Any]] = {
             True: {"marker": "s", "color": colours.colours[0], "label": "focus"},
             False: {"marker": "o", "color": colours.muted, "mfc": colours.paper, "label": "named"},
@@ -42,7 +45,7 @@ def timeline(view: View, *, width: Width = "two", theme: str = "light") -> Drawi
         for focus, look in looks.items():
             marks = [
                 (x, rows[node])
-                for x, frame in zip(_positions(view), view.frames, strict=True)
+                for x, frame in zip(frame_positions(view), view.frames, strict=True)
                 for node in frame.nodes
                 if node in rows and (node.name == frame.focus) == focus
             ]
@@ -57,17 +60,17 @@ def timeline(view: View, *, width: Width = "two", theme: str = "light") -> Drawi
         axes.grid(axis="y")
         if len(rows) < len(everyone):
             axes.set_xlabel(f"Layer ({len(rows)} of {len(everyone)} entities)")
-        _legend(figure, axes, view)
+        legend_below(figure, axes, view)
     return figure
 
 
 def verdict(view: View, *, width: Width = "two", theme: str = "light") -> Drawing:
     """The label of each reading, at its probability of true where that is known."""
-    title, room = _title(view, width)
+    title, room = claim_title(view, width)
     with canvas(width, room + 1.75, theme) as figure:
-        axes, colours = _layer_axes(figure, view, title), figure.theme
-        frames = list(zip(_positions(view), view.frames, strict=True))
-        size = _marker_size(axes, 0.7 * inches(width))
+        axes, colours = layer_axes(figure, view, title), figure.theme
+        frames = list(zip(frame_positions(view), view.frames, strict=True))
+        size = marker_size(axes, 0.7 * inches(width))
         known = any(frame.p_true is not None for frame in view.frames)
         for label, marker, colour in ((True, "^", 0), (False, "v", 3)):
             for measured in (True, False):
@@ -85,7 +88,9 @@ def verdict(view: View, *, width: Width = "two", theme: str = "light") -> Drawin
                 if marks:
                     fill = "none" if known and not measured else "full"
                     axes.plot(*zip(*marks, strict=True), ls="", ms=size, fillstyle=fill, **look)
-        if silent := [x for x, frame in frames if frame.label is None]:
+        # Readings that come from curves are never asked for a label.
+        asked = [(x, f) for x, f in frames if f.kind == "answer" or not view.threshold]
+        if silent := [x for x, frame in asked if frame.label is None]:
             axes.plot(
                 silent,
                 [-0.17] * len(silent),
@@ -109,74 +114,12 @@ def verdict(view: View, *, width: Width = "two", theme: str = "light") -> Drawin
             axes.axhline(view.claim.gold, ls="--", lw=0.6, zorder=1, **look)
         axes.set_ylim(-0.27 if silent else -0.1, 1.1)
         axes.grid(axis="y")
-        _legend(figure, axes, view)
+        legend_below(figure, axes, view)
     return figure
 
 
 def _lifespans(view: View) -> Counter[Node]:
     return Counter(node for frame in view.frames for node in frame.nodes if not node.property)
-
-
-def _marker_size(axes: Axes, room: float) -> float:
-    """In points, so that a marker for each layer fits in `room` inches."""
-    left, right = axes.get_xlim()
-    return min(5.5, room * 72 / (right - left))
-
-
-def _title(view: View, width: Width) -> tuple[str, float]:
-    """With its height in inches."""
-    if view.claim is None:
-        raise LatentGraphError("This figure shows one claim. Name it with --claim.")
-    title = wrap(view.title, inches(width) * 72 - 10, Font(LARGE, bold=True), longest=600)
-    return "\n".join(title.lines), title.height * 1.15 / 72
-
-
-def _positions(view: View) -> list[float]:
-    """The answer stands apart, to the right of the last reading."""
-    layers = [frame.layer or 0 for frame in view.readings]
-    last = max(layers, default=0)
-    return [*layers, *[last + 1 + 0.1 * (last - min(layers, default=0))] * len(view.answers)]
-
-
-def _layer_axes(figure: Drawing, view: View, title: str) -> Axes:
-    axes, positions = figure.subplots(), _positions(view)
-    figure.suptitle(title, x=3 / 72 / figure.get_figwidth(), ha="left")
-    layers = positions[: len(view.readings)]
-    ticks: dict[float, str] = {}
-    if layers:
-        locator = MaxNLocator(round(1.4 * figure.get_figwidth()), integer=True, steps=[1, 2, 4, 10])
-        even = locator.tick_values(layers[0], layers[-1] + 1)
-        spared = max(0, 0.6 / figure.get_figwidth() - 0.1) * len(view.answers)  # for "Answer"
-        last = layers[-1] - spared * (layers[-1] - layers[0])
-        ticks = {x: f"{x:.0f}" for x in [x for x in even if layers[0] <= x <= last] or layers[:1]}
-    ticks |= dict.fromkeys(positions[len(layers) :], "Answer")
-    axes.set_xticks(list(ticks), list(ticks.values()))
-    if layers and view.answers:
-        axes.axvline((layers[-1] + positions[-1]) / 2, color=figure.theme.muted, lw=0.5)
-    for x, frame in zip(positions, view.frames, strict=True):
-        if not frame.readable:
-            axes.axvspan(x - 0.5, x + 0.5, color=figure.theme.faint, alpha=0.45, lw=0, zorder=0)
-    margin = 0.6 + 0.015 * (positions[-1] - positions[0])
-    axes.set_xlim(positions[0] - margin, positions[-1] + margin)
-    axes.set_xlabel("Layer")
-    return axes
-
-
-def _legend(figure: Drawing, axes: Axes, view: View) -> None:
-    handles, _ = axes.get_legend_handles_labels()
-    if not all(frame.readable for frame in view.frames):
-        handles.append(
-            Line2D([], [], color=figure.theme.faint, lw=6, solid_capstyle="butt", label="no fact")
-        )
-    figure.legend(
-        handles=handles,
-        loc="outside lower center",
-        ncols=round(figure.get_figwidth()),
-        borderpad=0,
-        handlelength=1.4,
-        handletextpad=0.6,
-        columnspacing=1.2,
-    )
 
 
 TIMELINE = Exhibit("Timeline", "The layers in which each entity is named.", timeline)

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from latentgraph.core import names
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
-from latentgraph.core.records import Claim, Token
+from latentgraph.core.records import Claim, Curve, Token
 from latentgraph.figures.provenance import Provenance
 
 State = Literal["new", "kept", "lost", "plain"]
@@ -37,11 +37,20 @@ class Edge:
     unary: bool | None = field(default=None, compare=False)
     literal: str | None = field(default=None, compare=False)
     prior: bool | None = field(default=None, compare=False)
+    confidence: float | None = field(default=None, compare=False)  # in its own layer
 
     @property
     def label(self) -> str:
         extra = f" (+{', '.join(self.extra)})" if self.extra else ""
         return f"{'¬ ' * self.negated}{self.relation}{extra}"
+
+    @property
+    def confidence_text(self) -> str:
+        return "" if self.confidence is None else f"{self.confidence:.2f}"
+
+    @property
+    def drawn_label(self) -> str:
+        return f"{self.label} {self.confidence_text}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -78,6 +87,12 @@ class View:
     about: Provenance
     claim: Claim | None = None
     tokens: tuple[Token, ...] = ()
+    curves: tuple[Curve, ...] = ()  # all of the claim's, whatever was selected
+
+    @property
+    def threshold(self) -> float | None:
+        """The confidence that a fact needs. None where facts come from text that a model wrote."""
+        return self.about.get("min_confidence")
 
     @property
     def readings(self) -> list[Frame]:
@@ -106,16 +121,17 @@ class View:
         """Each frame's facts against those of the readable frame before it among `frames`.
 
         The answer is no later layer, and a query's result holds only some facts: both are plain.
+        Where facts come from curves, a frame with none is no failure to read: it has lost them.
         """
         changes: list[dict[Edge, State]] = []
         before: dict[Edge, None] = {}
         for frame in frames:
-            if frame.kind == "answer" or not (frame.readable and self.claim):
+            if frame.kind == "answer" or not (self.claim and (frame.readable or self.threshold)):
                 changes.append(dict.fromkeys(frame.edges, "plain"))
                 continue
             now: dict[Edge, State] = {e: "kept" if e in before else "new" for e in frame.edges}
             changes.append(now | {edge: "lost" for edge in before if edge not in now})
-            before = dict.fromkeys(frame.edges)
+            before = dict.fromkeys(replace(edge, confidence=None) for edge in frame.edges)
         return changes
 
     def __repr__(self) -> str:
@@ -154,6 +170,14 @@ class View:
 
 def ends(edges: Iterable[Edge]) -> list[Node]:
     return list(dict.fromkeys(node for edge in edges for node in (edge.source, edge.target)))
+
+
+def at_their_peaks(frames: Iterable[Frame]) -> tuple[Edge, ...]:
+    """Each fact of these frames once, with the highest confidence that it has in them."""
+    best: dict[Edge, Edge] = {}
+    for edge in (edge for frame in frames for edge in frame.edges):
+        best[edge] = max(best.get(edge, edge), edge, key=lambda one: one.confidence or 0)
+    return tuple(best.values())
 
 
 def node_states(facts: Iterable[tuple[Iterable[Node], State]]) -> dict[Node, State]:

@@ -134,9 +134,13 @@ def _run_records(store: Store, run: Run) -> Iterator[RunHeader | Entry]:
     controls = sorted(load_controls(store, run.name), key=repr)
     waiting = (queued[id] for id in sorted(queued.keys() - set(ids)))
     yield RunHeader(run, len(ids), tuple(controls), tuple(waiting))
+    yield from stored_entries(store, run.name, ids)
+
+
+def stored_entries(store: Store, run_name: str, ids: Iterable[str]) -> Iterator[Entry]:
     for batch in batches(ids, CLAIMS_PER_READ):
-        scores = load_scores(store, run.name, batch)
-        for decoded in load_decoded(store, run.name, batch):
+        scores = load_scores(store, run_name, batch)
+        for decoded in load_decoded(store, run_name, batch):
             yield Entry(**vars(decoded), scores=scores.get(decoded.claim.id))
 
 

@@ -1,4 +1,4 @@
-"""Readings made elsewhere, or a dump, into a store. Facts are derived from the text."""
+"""Readings made elsewhere, or a dump, into a store. Facts are derived afresh."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +9,7 @@ import pandas as pd
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim, Control, Run
+from latentgraph.facts.curves import check_threshold
 from latentgraph.facts.graph import claim_graph
 from latentgraph.files.claims import clean_text
 from latentgraph.files.dumps import (
@@ -44,7 +45,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Source:
-    """One run of a file, which has been checked from end to end."""
+    """One run to add, which has been checked from end to end."""
 
     run: Run
     claims: list[Claim]
@@ -77,14 +78,21 @@ def import_readings(
     else:
         sources, results = [_table(path, run, prompts)], []
     store = connect(store, create=True)
-    results, existing = _missing_results(store, results), run_names(store)
+    results = _missing_results(store, results)
+    counts = add_runs(store, sources)
+    for result in results:
+        write_stored_result(store, result)
+        log.info("Added the result %r.", result.name)
+    return counts
+
+
+def add_runs(store: Store, sources: list[Source]) -> pd.DataFrame:
+    """Adds what the store lacks of each, or nothing at all if one disagrees with the store."""
+    existing = run_names(store)
     for source in sources:
         if source.run.name in existing:
             _refuse_changes(store, source)
     counts = [(one.run.name, len(one.claims), _add_run(store, one)) for one in sources]
-    for result in results:
-        write_stored_result(store, result)
-        log.info("Added the result %r.", result.name)
     return pd.DataFrame(counts, columns=["run", "claims", "added"])
 
 
@@ -135,10 +143,14 @@ def _dump(
 
 def _dumped_run(path: Path, section: Section, name: str | None) -> Source:
     header = section.header
+    if header.run.min_confidence is not None:
+        with at_row(path, section.row):
+            check_threshold(header.run.min_confidence, "The run's min_confidence")
     claims: dict[str, Claim] = {}
     for number, entry in read_entries(path, section):
         with at_row(path, number):
             _check(entry)
+            _check_curves(entry, header.run)
             if claims.setdefault(entry.claim.id, entry.claim) is not entry.claim:
                 raise LatentGraphError("An earlier row has the same claim. Remove one.")
 
@@ -160,6 +172,25 @@ def _check(entry: Entry) -> None:
         raise LatentGraphError("Attention needs one share for each part.")
     if entry.scores and len(entry.scores.layers) != len(entry.scores.p_true):
         raise LatentGraphError("Scores need one p_true for each layer.")
+
+
+def _check_curves(entry: Entry, run: Run) -> None:
+    if entry.curves and run.min_confidence is None:
+        raise LatentGraphError("The claim has curves, so its run needs a min_confidence.")
+    layers = {output.layer for output in entry.outputs}
+    for curve in entry.curves:
+        names = curve.subject, curve.relation, curve.object
+        needs = {
+            "a subject, a relation and an object": all(name.strip() for name in names),
+            "one confidence for each layer": 0 < len(curve.layers) == len(curve.confidences),
+            "layers that the claim has, each once": (
+                len(layers.intersection(curve.layers)) == len(curve.layers)
+            ),
+            "confidences from 0 to 1": all(0 <= value <= 1 for value in curve.confidences),
+        }
+        for need, met in needs.items():
+            if not met:
+                raise LatentGraphError(f"The curve {names!r} is damaged: it needs {need}.")
 
 
 def _missing_results(store: Store, results: list[StoredResult]) -> list[StoredResult]:
@@ -185,6 +216,8 @@ def _refuse_changes(store: Store, source: Source) -> None:
             if changed := set(entry.outputs) - set(old.outputs):
                 layer = min(output.layer for output in changed)
                 raise _conflict(name, f"{entry.claim.text!r} with other readings (layer {layer})")
+            if entry.curves != old.curves:
+                raise _conflict(name, f"{entry.claim.text!r} with other curves")
 
 
 def _missing_controls(store: Store, source: Source) -> list[Control]:
@@ -196,7 +229,7 @@ def _missing_controls(store: Store, source: Source) -> list[Control]:
 
 def _conflict(name: str, what: str) -> LatentGraphError:
     return LatentGraphError(
-        f"The run {name!r} already has {what}. Name a new run with --run, or delete this one."
+        f"The run {name!r} already has {what}. Name a new run, or delete this one."
     )
 
 

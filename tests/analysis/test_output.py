@@ -23,7 +23,8 @@ from tests.generated import generated_claims
 
 MARKUP = "<img src=x onerror=alert(1)></script> $5 & 10%_{} Beyoncé"
 FIGURES = exhibits_of("a run")
-TABLES = {name: exhibit for name, exhibit in exhibits_of("runs").items() if exhibit.table}
+# The onsets need a run of the method `entities`: see test_entities.py.
+TABLES = {n: one for n, one in exhibits_of("runs").items() if one.table and n != "onsets"}
 ODD_RUN = "_=1+1 <b>$x$"
 
 
@@ -81,7 +82,7 @@ def test_runs_side_by_side(cli, store, tmp_path):
 def test_the_folder_has_every_table_and_figure(page, reports):
     names = {path.name for path in page.parent.glob("*/*")}
     assert names == {
-        *(f"{name}.csv" for name in reports[0].tables),
+        *(f"{name}.csv" for name in reports[0].tables.keys() - {"onsets"}),
         *(f"{name}.tex" for name in TABLES),
         *(f"{name}.{format}" for name in FIGURES for format in ("pdf", "svg")),
     }

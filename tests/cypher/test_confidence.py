@@ -111,3 +111,10 @@ def test_other_methods_have_onsets_with_no_confidence_and_no_conflicts(filled):
     assert onsets.set_index(TRIPLE)["first_layer"].to_dict() == first_layers
     assert facts["confidence"].isna().all() and onsets["confidence"].isna().all()
     assert query("conflicts", store=filled, run="paper").empty
+
+
+def test_a_layer_or_an_answer_with_no_fact_has_lost_the_facts_before(filled):
+    asked = {"store": filled, "run": "two", "claim": "Oslo is in Norway."}
+    changes = query("evolution", **asked)[["layer", "change", "object"]].to_numpy().tolist()
+    assert changes[-1] == [3, "disappears", "Sweden"]
+    assert query("lost", {"min_layers": 2}, **asked)["object"].tolist() == ["Sweden"]

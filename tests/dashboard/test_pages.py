@@ -11,6 +11,7 @@ from streamlit.testing.v1 import AppTest
 from latentgraph.store import connect
 from latentgraph.store.scores import Probed, write_scores
 from latentgraph.store.truth_results import Result, write_result
+from tests.curves import lodz, store_run
 from tests.dashboard.stores import ADA, MUTE, ODD_RUN, OSLO, add, add_trace
 
 SCRIPT = "from latentgraph.dashboard.app import main; main()"
@@ -43,6 +44,15 @@ def cypher(visit, store, text=None, parameters="", **parts):
         app.text_area[0].set_value(text)
     app.text_input[0].set_value(parameters)
     return app.button[0].click().run()
+
+
+def test_a_run_with_confidences(visit, embedded):
+    store_run(embedded, [lodz()], sensitivity=0.1)
+    claim = words(visit(embedded))
+    assert "Lodz country Poland (0.85; the claim says Peru)" in claim
+    assert "can hardly be read" in claim and "no label" not in claim
+    run = words(visit(embedded, page="run"))
+    assert "country 1 1 3 3 3" in run and "Leaking" not in run
 
 
 def test_a_missing_store_gets_help_and_is_not_made(visit, tmp_path):

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from latentgraph import delete, query
 from latentgraph.analysis.paging import FINDINGS, Scanner
 from latentgraph.core import tables
+from tests.curves import lodz, store_run
 from tests.dashboard.stores import ADA, MUTE, OSLO, UNANSWERED, add, decoded, fill, says
 
 
@@ -14,7 +15,7 @@ def filled(module_store):
 
 
 @pytest.mark.parametrize("hide_prior", [False, True])
-@pytest.mark.parametrize("name", FINDINGS)
+@pytest.mark.parametrize("name", [name for name in FINDINGS if name != "conflicts"])
 def test_a_scan_gives_the_rows_of_the_whole_query(filled, name, hide_prior):
     finding = FINDINGS[name]
     whole = query(finding.query, {"hide_prior": hide_prior}, store=filled, run="many")
@@ -27,6 +28,12 @@ def test_a_scan_gives_the_rows_of_the_whole_query(filled, name, hide_prior):
     assert sorted(map(repr, again)) == sorted(map(repr, expected))
     claim = expected[-1]["claim_id"]
     assert scanner.findings_of(claim)[name] == [r for r in scan.rows if r["claim_id"] == claim]
+
+
+def test_a_conflict_is_found_at_its_first_layer(filled):
+    store_run(filled, [lodz()])
+    [found] = Scanner(filled, "curves").findings("conflicts", "").rows
+    assert (found["object"], found["stated"], found["found_in"]) == ("Poland", "Peru", [3])
 
 
 def query_rows(found_in, **row):

@@ -13,6 +13,9 @@ class Measure:
     meaning: str
     main: bool = True  # also printed by `report`, given a tile, and averaged for each claim
     share: bool = True  # shown as a percentage
+    # Under `entities` a reading has no label, no example to leak, and subjects that are copied from
+    # the claim. A measure that these would decide has no value there.
+    written_only: bool = False
 
     @property
     def compute(self) -> Callable:
@@ -23,28 +26,52 @@ class Measure:
 Detail = partial(Measure, main=False)
 _LISTED = [
     Measure("faithfulness:readable", "Readable", "Readings with at least one fact"),
-    Measure("faithfulness:related", "About the claim", "Readings that name an entity of the claim"),
-    Measure("faithfulness:leaking", "Leaking", "Readings that leak an in-context example"),
     Measure(
-        "identification:identification", "Identification", "Readings matched to their own claim"
+        "faithfulness:related",
+        "About the claim",
+        "Readings that name an entity of the claim",
+        written_only=True,
+    ),
+    Measure(
+        "faithfulness:leaking",
+        "Leaking",
+        "Readings that leak an in-context example",
+        written_only=True,
+    ),
+    Measure(
+        "identification:identification",
+        "Identification",
+        "Readings matched to their own claim",
+        written_only=True,
     ),
     Detail(
         "identification:identification_new",
         "Without echo",
-        "The same, with the claim's own words left out",
+        "Readings matched to their own claim, with its own words left out",
     ),
     Detail(
         "identification:identification_readable",
         "Identification if readable",
         "Readable readings matched to their own claim",
+        written_only=True,
     ),
     Detail("identification:chance", "Chance", "What a blind guess matches"),
     Detail("faithfulness:echo", "Echo of the claim", "Facts that only restate the claim"),
     Detail("faithfulness:prior", "Decoder's prior", "Other facts that the controls give too"),
     Detail("faithfulness:new", "New, about the claim", "Other facts about an entity of the claim"),
     Detail("faithfulness:unrelated", "Unrelated", "The remaining facts"),
-    Detail("faithfulness:echo_words", "Echoed words", "Words of a reading that are the claim's"),
-    Detail("faithfulness:agreement", "Agreement", "Readings with the same label as the answer"),
+    Detail(
+        "faithfulness:echo_words",
+        "Echoed words",
+        "Words of a reading that are the claim's",
+        written_only=True,
+    ),
+    Detail(
+        "faithfulness:agreement",
+        "Agreement",
+        "Readings with the same label as the answer",
+        written_only=True,
+    ),
     Measure("similarity:similarity", "Similarity", "Similarity to the previous layer", share=False),
     Detail("similarity:to_answer", "To the answer", "Similarity to the answer", share=False),
 ]

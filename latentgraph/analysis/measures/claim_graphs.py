@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from latentgraph import cypher
+from latentgraph.analysis.measures.catalogue import Measure
 from latentgraph.analysis.queries import query
 from latentgraph.core import tables
 from latentgraph.core.records import Attention
@@ -57,6 +58,7 @@ class StoredRun:
     layers: list[int]  # those that any claim has
     hide_prior: bool
     has_controls: bool
+    from_curves: bool = False  # as under `entities`: the model did not write the readings
     _found: dict[str, set] = field(default_factory=dict)
 
     def found_by(self, name: str) -> set[tuple[str, int]]:
@@ -79,6 +81,11 @@ class Pool:
         if compute not in self._results:
             self._results[compute] = compute(self)
         return self._results[compute]
+
+    def values(self, measure: Measure) -> Values:
+        if measure.written_only and self.run.from_curves:
+            return [None] * len(self.readings)
+        return self.once(measure.compute)
 
 
 def pools(run: StoredRun, ids: list[str]) -> Iterator[Pool]:

@@ -22,7 +22,7 @@ def control_rows(pool: Pool, controls: list[Control]) -> pd.DataFrame:
     pairs += [(c, claim) for c in controls if c.claim is None for claim in pool.claims]
     readings = [Reading(claim, c.layer or 0, _graph(c, claim.text)) for c, claim in pairs]
     scored = Pool(pool.run, pool.claims, readings)
-    table = pd.DataFrame({n: MEASURES[n].compute(scored) for n in CONTROL_MEASURES}, dtype=float)
+    table = pd.DataFrame({n: scored.values(MEASURES[n]) for n in CONTROL_MEASURES}, dtype=float)
     return table.assign(kind=[control.kind for control, _ in pairs])
 
 

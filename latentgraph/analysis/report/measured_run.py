@@ -40,10 +40,12 @@ def measure_run(
     rows = {claim_id: row for row, claim_id in enumerate(ids)}
     control_tables, answers = [], []
     attention: Shares = defaultdict(list)
-    for pool in pools(StoredRun(store, run.name, layers, hide_prior, bool(controls)), ids):
+    from_curves = run.min_confidence is not None
+    stored = StoredRun(store, run.name, layers, hide_prior, bool(controls), from_curves)
+    for pool in pools(stored, ids):
         cells = [rows[r.claim.id] * len(layers) + layers.index(r.layer) for r in pool.readings]
         for name, measure in MEASURES.items():
-            values = np.array(pool.once(measure.compute), float)
+            values = np.array(pool.values(measure), float)
             if values.shape != (len(cells),):
                 raise ValueError(f"The measure {name} must give one value for each reading.")
             measures[name].flat[cells] = values

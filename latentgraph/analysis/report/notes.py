@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.measures.claim_graphs import POOL
 from latentgraph.analysis.report.cache import Tables
 from latentgraph.core.records import Run
@@ -15,13 +16,26 @@ WEAK_SILHOUETTE = 0.25
 
 def notes(tables: Tables, run: Run, hide_prior: bool) -> list[str]:
     return [
+        *_on_method(run),
         *_on_claims(tables["claims"]),
         *_on_answers(tables["claims"]),
         *_on_layers(tables["layers"], run),
         *_on_transitions(tables["transitions"]),
-        *_on_faithfulness(tables, hide_prior),
+        *_on_faithfulness(tables, run, hide_prior),
         *_on_clusters(tables["claim_clusters"]),
     ]
+
+
+def _on_method(run: Run) -> Iterator[str]:
+    if run.unreadable_warning:
+        yield run.unreadable_warning
+    if run.min_confidence is not None:
+        unmeasured = [name for name, measure in MEASURES.items() if measure.written_only]
+        yield (
+            f"Facts are answers with a confidence of at least {run.min_confidence:g}. Their "
+            "subjects are copied from the claim, and readings have no text or label of their own, "
+            f"so these are not measured: {', '.join(unmeasured)}."
+        )
 
 
 def _on_claims(claims: pd.DataFrame) -> Iterator[str]:
@@ -85,15 +99,16 @@ def _on_transitions(transitions: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _on_faithfulness(tables: Tables, hide_prior: bool) -> Iterator[str]:
+def _on_faithfulness(tables: Tables, run: Run, hide_prior: bool) -> Iterator[str]:
     if tables["controls"].empty:
         yield "The run has no controls, so no fact is marked or hidden as the decoder's prior."
     elif hide_prior:
         yield "Facts that the controls give too are left out of every table of readings."
     summary = tables["summary"].set_index("measure")
-    if summary.loc["identification", "low"] <= summary.loc["chance", "value"] + 1e-9:
+    identification = "identification" if run.min_confidence is None else "identification_new"
+    if summary.loc[identification, "low"] <= summary.loc["chance", "value"] + 1e-9:
         yield "Identification is not above chance: the readings may not be about their claims."
-    if summary.loc["identification", "claims"] and not summary.loc["identification_new", "claims"]:
+    if summary.loc["chance", "claims"] and not summary.loc["identification_new", "claims"]:
         yield "No answer adds a word to its claim, so there is no identification without echo."
 
 

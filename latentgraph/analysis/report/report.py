@@ -35,6 +35,7 @@ class Report:
     controls: pd.DataFrame
     prior: pd.DataFrame
     attention: pd.DataFrame
+    onsets: pd.DataFrame
 
     @property
     def tables(self) -> Tables:

@@ -12,6 +12,7 @@ from latentgraph.analysis.report.curves import curves, layer_table, matrix_table
 from latentgraph.analysis.report.layer_clusters import layer_clusters
 from latentgraph.analysis.report.measured_run import MeasuredRun, measure_run
 from latentgraph.analysis.report.metrics import confusion, metrics
+from latentgraph.analysis.report.onsets import onset_table
 from latentgraph.core.records import Run
 from latentgraph.store import Store
 from latentgraph.store.runs import load_controls
@@ -40,6 +41,7 @@ def report_tables(
         "controls": controls_table(measured.controls, controls),
         "prior": prior_table(controls),
         "attention": measured.attention,
+        "onsets": onset_table(store, run, claims["claim_id"], hide_prior),
     }
 
 

@@ -98,7 +98,7 @@ def _lay_out(panels: Sequence[Sequence[Edge]], width: float, gutter: float) -> L
     edges = [edge for panel in panels for edge in panel]
     relations = defaultdict(list)
     for edge in edges:
-        relations[drawn_target(edge)].append(edge.label)
+        relations[drawn_target(edge)].append(edge.drawn_label)
     groups = _groups(panels)
     room = width - gutter
     for subject, objects in groups.items():
@@ -171,10 +171,10 @@ def _add_ports(layout: Layout, panel: Sequence[Edge], width: float) -> None:
         spot = layout.spots[node]
         top, bottom = extents.get(node, (0.0, spot.height))
         free = not spot.subject and node not in entered
-        if label := _fitted(edge.label, spot.x - left - ARROW) if free else None:
+        if label := _fitted(edge.drawn_label, spot.x - left - ARROW) if free else None:
             port = RelationLabel(label, (spot.height - label.height) / 2, beside=True)
         else:
-            label = wrap(edge.label, width - left - 2 * HOOK, RELATION)
+            label = wrap(edge.drawn_label, width - left - 2 * HOOK, RELATION)
             port = RelationLabel(label, min(top - 1, -HOOK / 2) - label.height, beside=False)
         entered.add(node)
         ports[edge] = port

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.figures.drawing.layout import Layout, lay_out
+from latentgraph.figures.drawing.layout import RELATION, Layout, lay_out
 from latentgraph.figures.drawing.lettering import Font, Paragraph, measure, wrap
 from latentgraph.figures.drawing.panel import blend, cross, draw_panel, node_look, pen
 from latentgraph.figures.drawing.scene import Box, Pen, Scene
@@ -86,6 +86,7 @@ def _heading(scene: Scene, view: View, *remarks: str) -> None:
     facts: list[Any] = [
         about.get("model") or ("run" in about and f"run: {about['run']}"),
         about.get("method") not in (None, "paper", "import") and f"method: {about['method']}",
+        view.threshold and f"threshold: {view.threshold:g}",
         gold and f"gold label: {gold}",
         "entity" in about and f"around {about['entity']}",
         about.get("hide_prior") and "without the controls’ facts",
@@ -169,6 +170,8 @@ def _legend(scene: Scene, panels: list[Panel]) -> None:
         scene.add(Box(entry(17, "property"), y + 0.9, 14, 6.6, fill, radius=3.3))
     if any(panel.frame.status == "truncated" for panel in panels):
         entry(0, f"{CUT_OFF} cut off at the token limit")
+    if any(edge.confidence is not None for panel in panels for edge in panel.edges):
+        entry(0, "number: confidence", RELATION)
     if any(node.in_claim for node in nodes):
         entry(0, "bold: in the claim", Font(bold=True))
     scene.height = y + 10

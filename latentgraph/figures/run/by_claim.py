@@ -58,10 +58,11 @@ def claim_map(report: Report, *, width: Width = "two", theme: str = "light") -> 
 
 
 def claim_curves(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
-    names = report.cluster_curves.columns.drop(["cluster", "layer"])
+    names = report.cluster_curves.dropna(axis=1, how="all").columns.drop(["cluster", "layer"])
     sizes = report.claim_clusters.set_index("cluster")["claims"]
-    with canvas(width, 3.3, theme) as figure:
-        axes = figure.subplots(2, 2, sharex=True, sharey=True)
+    shape = (2, 2) if len(names) == 4 else (1, len(names))
+    with canvas(width, 0.7 + 1.3 * shape[0], theme) as figure:
+        axes = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
         for ax, name in zip(axes.flat, names, strict=True):
             for cluster, rows in report.cluster_curves.groupby("cluster"):
                 look = series(figure.theme, cluster, markersize=2, linewidth=0.9)
@@ -100,7 +101,7 @@ CLAIM_MAP = Exhibit(
 )
 CLAIM_CURVES = Exhibit(
     "Clusters of claims by layer",
-    "The four measures by which claims are clustered, as each cluster's mean.",
+    "The measures by which claims are clustered, as each cluster's mean.",
     claim_curves,
     applies=has("claims", "x"),
     needs="claims whose readings differ",

@@ -50,12 +50,13 @@ def curves(
 
 def faithfulness(report: Report, *, width: Width = "two", theme: str = "light") -> Figure:
     names = ["identification", "identification_new"]
-    counted = measure(report, "identification")
+    counted = measure(report, "chance")
     with _panels(counted, "Readings matched to their claim", width, theme) as (figure, ax):
         _lines(ax, report, names, figure.theme)
         chance = report.summary.set_index("measure").loc["chance", "value"]
         ax.axhline(chance, color=figure.theme.ink, linewidth=0.7, label=MEASURES["chance"].label)
-        for value in report.controls.query("kind == 'random'")["identification"]:
+        controlled = names[0] if report.layers[names[0]].count() else names[1]
+        for value in report.controls.query("kind == 'random'")[controlled]:
             ax.axhline(value, color=figure.theme.colours[3], linestyle=":", label="Random vector")
         legend(figure, ax, narrow=2, wide=4)
     return figure
@@ -200,8 +201,8 @@ def _bar_width(layers: pd.Series | pd.Index) -> float:
 
 READABILITY = Exhibit(
     "Readings by layer",
-    "Readings that have a fact, that name an entity of the claim, and that leak an in-context "
-    "example. Bands are 95% intervals over claims.",
+    "Readings that have a fact and, where the model writes them, those that name an entity of the "
+    "claim and those that leak an in-context example. Bands are 95% intervals over claims.",
     partial(curves, ["readable", "related", "leaking"], "Share of readings"),
     applies=has("layers", "claims"),
     needs="readings",

@@ -30,7 +30,7 @@ def comparison(reports: Sequence[Report], *, width: Width = "two", theme: str = 
             for ax, name in zip(axes, PANELS, strict=True):
                 band(ax, depth, measure(report, name), look["color"])
                 ax.plot(depth, report.layers[name], **look)
-                if name.startswith("identification"):
+                if name.startswith("identification") and report.layers[name].count():
                     ax.plot(depth, report.layers["chance"], color=look["color"], linewidth=0.5)
             counts.plot(depth, report.layers["pairs"], **look)
         for ax, name in zip(axes, PANELS, strict=True):

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from latentgraph.analysis.report.report import Report
+from latentgraph.analysis.report.report import Report, side_by_side
 from latentgraph.figures.exhibit import Exhibit
 from latentgraph.figures.run.reports import Reports, has, listed
 
@@ -36,6 +36,11 @@ def metrics(reports: Reports) -> pd.DataFrame:
 
 def trust(reports: Reports) -> pd.DataFrame:
     return _table([_trust(report) for report in listed(reports)])
+
+
+def onsets(reports: Reports) -> pd.DataFrame:
+    each = listed(reports)
+    return each[0].onsets if len(each) == 1 else side_by_side(each)["onsets"]
 
 
 def _verdicts(report: Report) -> list[dict]:
@@ -83,4 +88,13 @@ TRUST = Exhibit(
     applies=has("layers", "claims"),
     needs="readings",
     section="Faithfulness",
+)
+ONSETS = Exhibit(
+    "Onsets",
+    "Where each relation's facts arrive. Onset is the median of their first layers, and half of "
+    "them arrive between early and late. Confidence is the median of their peaks. The relation "
+    "“is” gives a mention's kind.",
+    table=onsets,
+    applies=has("onsets", "facts"),
+    needs="facts of the method `entities`",
 )

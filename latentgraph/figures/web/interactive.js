@@ -41,9 +41,9 @@ function loopAngle(id, frame) {
 // Parallel facts that look alike share a line, which carries all their relations.
 function lines(frame) {
   const alike = {};
-  for (const [id, state] of frame.edges) {
-    const edge = edges[id];
-    (alike[[edge.from, edge.to, edge.negated, state]] ??= []).push({ ...edge, state });
+  for (const [id, state, confidence] of frame.edges) {
+    const edge = edges[id], relations = `${edge.relations} ${confidence}`.trimEnd();
+    (alike[[edge.from, edge.to, edge.negated, state]] ??= []).push({ ...edge, state, relations });
   }
   const all = (facts, part, gap) => [...new Set(facts.map((fact) => fact[part]))].join(gap);
   return Object.values(alike).map((facts) => ({
@@ -87,7 +87,8 @@ function summary(frame) {
 
 function note(frame) {
   if (frame.edges.length) return "";
-  return frame.readable ? "None of the chosen facts." : `No fact. The model wrote:\n\n${frame.text}`;
+  if (frame.readable) return "None of the chosen facts.";
+  return page.threshold ? "No fact at this threshold." : `No fact. The model wrote:\n\n${frame.text}`;
 }
 
 function show(index) {

@@ -16,7 +16,17 @@ from latentgraph.figures.drawing.lettering import shown
 from latentgraph.figures.drawing.marks import marked_claim
 from latentgraph.figures.drawing.panel import ORDER, node_look, pen
 from latentgraph.figures.drawing.style import THEMES, Theme, theme_named
-from latentgraph.figures.view import Edge, Frame, Node, State, View, ends, node_states, spans_text
+from latentgraph.figures.view import (
+    Edge,
+    Frame,
+    Node,
+    State,
+    View,
+    at_their_peaks,
+    ends,
+    node_states,
+    spans_text,
+)
 from latentgraph.figures.web.node_positions import node_positions
 
 VIS = Path(pyvis.__file__).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
@@ -45,6 +55,7 @@ def interactive(
         "frames": [_frame(*pair, nodes, edges) for pair in zip(frames, changes, strict=True)],
         "start": _start(view, frames, layer),
         "theme": theme,
+        "threshold": view.threshold,
         "looks": {name: _looks(colours) for name, colours in THEMES.items()},
     }
     network.set_template_dir(Path(__file__).parent, "interactive.html")
@@ -73,7 +84,7 @@ def _library() -> Markup:
 
 
 def _merged(view: View) -> Frame:
-    return Frame(None, tuple(dict.fromkeys(edge for frame in view.frames for edge in frame.edges)))
+    return Frame(None, at_their_peaks(view.frames))
 
 
 def _start(view: View, frames: list[Frame], layer: int | None) -> int:
@@ -132,7 +143,7 @@ def _frame(
         "cut": frame.status == "truncated",
         "counts": Counter(change.values()),
         "nodes": [(nodes[node], state, node in subjects) for node, state in states.items()],
-        "edges": [(edges[edge], state) for edge, state in change.items()],
+        "edges": [(edges[edge], state, edge.confidence_text) for edge, state in change.items()],
     }
 
 

@@ -1,9 +1,11 @@
 // Facts that appear, disappear and return between consecutive readable layers.
+// Where facts come from curves, a layer with none is no failure to read, and counts too.
 {{param_hide_prior}}
 {{each_claim}}
+WITH c, {{has_curves}} AS has_curves
 WITH c, COLLECT {
   MATCH (c)-[:HAS_READING]->(r:Reading)
-  WHERE r.kind = 'reading' AND r.facts > 0
+  WHERE r.kind = 'reading' AND (r.facts > 0 OR has_curves)
   RETURN r.layer AS layer ORDER BY layer
 } AS readable
 // One row for each distinct fact, with the layers that hold it.

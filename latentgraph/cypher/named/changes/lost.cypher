@@ -1,10 +1,11 @@
 // Facts that several layers hold and the answer does not. `layer` is the last that holds one.
 // A claim with no readable answer has no rows. A truncated answer may merely have stopped short.
+// Where facts come from curves, an answer with none is no failure to read, and counts too.
 // param min_layers = 3: the fewest layers that must hold a fact
 {{param_hide_prior}}
 {{each_claim}}
 MATCH (c)-[:HAS_READING]->(answer:Reading)
-WHERE answer.kind = 'answer' AND answer.facts > 0
+WHERE answer.kind = 'answer' AND (answer.facts > 0 OR {{has_curves}})
 CALL (c) {
   MATCH (c)-[:MENTIONS]->(s:Entity)-[f:FACT]->(o:Entity)
   WHERE {{f_is_shown}}

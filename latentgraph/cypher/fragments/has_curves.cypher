@@ -1,0 +1,1 @@
+EXISTS { (c)-[:HAS_CURVE]->() }
