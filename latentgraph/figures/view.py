@@ -46,7 +46,7 @@ class Edge:
 
     @property
     def confidence_text(self) -> str:
-        return "" if self.confidence is None else f"{self.confidence:.2f}"
+        return "" if self.confidence is None else f"({self.confidence:.2f})"
 
     @property
     def drawn_label(self) -> str:

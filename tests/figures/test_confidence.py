@@ -84,13 +84,16 @@ def test_what_cannot_be_drawn_is_refused(filled, tmp_path):
 
 def test_an_edge_shows_the_confidence_of_its_own_layer(shown):
     strip = texts(strip_scene(shown.select(layers=[3, 6])))
-    assert re.findall(r"country (\S+)", strip) == ["0.55", "0.85", "0.99"]
+    assert re.findall(r"country \((.*?)\)", strip) == ["0.55", "0.85", "0.99"]
     grid = texts(grid_scene(shown))  # layers 3 to 7 share a panel
-    assert re.findall(r"country (\S+)", grid) == ["0.85", "0.99"]
-    assert b"country 0.99" in export_bytes(shown, "tikz")
+    assert re.findall(r"country \((.*?)\)", grid) == ["0.85", "0.99"]
+    assert b"(0.99)" in export_bytes(shown, "tikz")
     assert b"0.85" in export_bytes(shown, "tex", figure="readings")
     page = json.loads(re.search(r", page = (.*);", export_bytes(shown, "html").decode())[1])
-    assert [edge[1:] for edge in page["frames"][3]["edges"]] == [["kept", "0.80"], ["new", "0.55"]]
+    assert [edge[1:] for edge in page["frames"][3]["edges"]] == [
+        ["kept", "(0.80)"],
+        ["new", "(0.55)"],
+    ]
 
 
 def test_a_layer_with_no_fact_has_lost_those_before_and_gives_them_no_confidence(filled):

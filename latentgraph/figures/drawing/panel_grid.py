@@ -171,7 +171,7 @@ def _legend(scene: Scene, panels: list[Panel]) -> None:
     if any(panel.frame.status == "truncated" for panel in panels):
         entry(0, f"{CUT_OFF} cut off at the token limit")
     if any(edge.confidence is not None for panel in panels for edge in panel.edges):
-        entry(0, "number: confidence", RELATION)
+        entry(0, "(confidence)", RELATION)
     if any(node.in_claim for node in nodes):
         entry(0, "bold: in the claim", Font(bold=True))
     scene.height = y + 10
