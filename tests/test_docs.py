@@ -94,8 +94,7 @@ def run_page(page, cli, fill):
         store = Path("-".join(names) + ".db")
         for name in [] if store.exists() or line.startswith(("ingest", "demo")) else names:
             fill(connect(store, create=True), name)
-        folder = ["--model", DEFAULT_MODEL] * line.startswith("truth score")  # a run keeps no path
-        ran = cli(*shlex.split(line, comments=True), "--store", store, *folder)
+        ran = cli(*shlex.split(line, comments=True), "--store", store)
         assert ran.code == 0, (line, ran.stderr)
         assert ran.stdout or ran.stderr or line.startswith(("health", "dump")), line
 

@@ -67,6 +67,8 @@ def checked_settings(settings: Settings) -> Settings:
 
 def resumed_settings(stored: Run, given: Settings) -> Settings:
     """The given settings, with the stored run's in the place of those that are left out."""
+    from latentgraph.model.weights.sources import model_of
+
     if stored.method == "import":
         raise LatentGraphError(
             f"The run {stored.name!r} was imported, so no model can add to it. "
@@ -80,12 +82,10 @@ def resumed_settings(stored: Run, given: Settings) -> Settings:
     kept: Any = {name: vars(stored)[name] for name in RUN_FIELDS & Settings.__optional_keys__}
     kept["tagger"] = stored.tagger and stored.tagger.rpartition("-")[0]  # without its version
     for role, revision in (("model", "revision"), ("decoder", "decoder_revision")):
-        if role not in given and kept[role] and "/" not in kept[role]:  # no folder's path is stored
-            raise LatentGraphError(
-                f"Give --{role}: the run {stored.name!r} does not say where {kept[role]} is."
-            )
-        asked = str(given.get(role, kept[role]))
-        if asked != kept[role] and not Path(asked).expanduser().is_dir():
+        asked = str(given.get(role))
+        if role not in given:
+            kept[role] = kept[role] and model_of(stored, role)
+        elif asked != kept[role] and not Path(asked).expanduser().is_dir():
             del kept[revision]  # it is a commit of another repository
     options = {**stored.options, **(given.get("options") or {})}
     return checked_settings(kept | given | {"options": options})

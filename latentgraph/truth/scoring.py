@@ -23,6 +23,7 @@ from latentgraph.files.gold import LabelMap
 from latentgraph.model import Loading
 from latentgraph.model.loading import load_model
 from latentgraph.model.model import Model
+from latentgraph.model.weights.sources import model_of
 from latentgraph.store import Address, connect
 from latentgraph.store.runs import load_run, stored_claims
 from latentgraph.store.scores import Probed, write_scores
@@ -142,14 +143,10 @@ def _rounds(data: Statements, teaching: np.ndarray) -> Iterator[tuple[np.ndarray
 
 
 def _model(run: Run, given: Any, layers: list[int], loading: dict[str, Any]) -> Model:
-    """The model that made the run. A folder's path is not stored, so that has to be given."""
-    if given is None and "/" not in (run.model or ""):
-        raise LatentGraphError(
-            f"Give --model: the run {run.name!r} does not say where its model is."
-        )
+    """The model that made the run."""
     hub = {"revision": run.revision} if given in (None, run.model) else {}
     loading = hub | {"dtype": run.dtype} | {k: v for k, v in loading.items() if v is not None}
-    model = load_model(given or run.model or "", **loading)
+    model = load_model(given or model_of(run), **loading)
     if run.revision not in (None, model.revision) or layers[-1] > model.depth:
         raise LatentGraphError(
             f"The run {run.name!r} was not made with {model.name} at revision {model.revision}. "

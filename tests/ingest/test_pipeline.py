@@ -72,6 +72,18 @@ def test_settings_that_are_left_out_are_the_runs_own(cli, embedded, folder, tmp_
     assert latentgraph.runs(store=embedded)["claims"].tolist() == [2]
 
 
+def test_a_model_with_no_owner_in_its_name_is_found_again(embedded, model, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    for name, file in {"gpt2": "models--gpt2/snapshots/abc/config.json", "a b": "a b/x"}.items():
+        start_run(embedded, replace(tiny.run(model), name=name, model=name, revision="abc"))
+        with pytest.raises(LatentGraphError, match="Give --model"):
+            pipeline.open_run(embedded, name, {})
+        (tmp_path / file).parent.mkdir(parents=True)
+        (tmp_path / file).touch()
+        assert pipeline.open_run(embedded, name, {})[2]["model"] == name
+
+
 def test_a_resumed_run_asks_for_its_own_commit(embedded, model):
     start_run(embedded, replace(tiny.run(model), model="lab/tiny", revision="abc"))
     for given, revision in [({}, "abc"), ({"model": "lab/tiny"}, "abc"), ({"model": "a/b"}, None)]:

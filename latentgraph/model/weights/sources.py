@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from importlib.util import find_spec
@@ -16,6 +17,7 @@ from huggingface_hub import (
 )
 from huggingface_hub.constants import HF_HUB_ETAG_TIMEOUT
 from huggingface_hub.errors import (
+    HFValidationError,
     LocalEntryNotFoundError,
     RemoteEntryNotFoundError,
     RepositoryNotFoundError,
@@ -23,6 +25,8 @@ from huggingface_hub.errors import (
 )
 
 from latentgraph.core.errors import LatentGraphError
+from latentgraph.core.records import Run
+from latentgraph.model import DEFAULT_MODEL
 
 CONFIG, ADAPTER_CONFIG = "config.json", "adapter_config.json"
 MODEL_FILES = {".safetensors", ".bin", ".json", ".jinja", ".model", ".py"}
@@ -80,6 +84,29 @@ def find_source(name: str | Path, revision: str | None) -> Source:
         return _on_hub(str(name), revision, CONFIG)
     except RemoteEntryNotFoundError:
         return _on_hub(str(name), revision, ADAPTER_CONFIG)
+
+
+def model_of(run: Run, role: str = "model") -> str:
+    """Where a run's model or decoder is, for a user who did not say.
+
+    A run keeps only a folder's own name. The caller compares revisions, so another folder of that
+    name is never taken for the run's.
+    """
+    name = getattr(run, role) or ""
+    revision = run.revision if role == "model" else run.decoder_revision
+    # Some models on the hub, such as gpt2, have no owner in their name.
+    if "/" in name or (name and _is_cached(name, revision)):
+        return name
+    for folder in (name, DEFAULT_MODEL):  # a folder with the default's name stands in for it
+        if name and Path(folder).is_dir() and Path(folder).resolve().name == name:
+            return folder
+    raise LatentGraphError(f"Give --{role}: the run {run.name!r} does not say where its {role} is.")
+
+
+def _is_cached(name: str, revision: str | None) -> bool:
+    with suppress(HFValidationError):
+        return isinstance(try_to_load_from_cache(name, CONFIG, revision=revision), str)
+    return False
 
 
 def _on_hub(name: str, revision: str | None, file: str) -> Source:
