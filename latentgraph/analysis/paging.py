@@ -15,7 +15,7 @@ from latentgraph.store import Store, connect
 
 CLAIMS_PER_READ = 50
 KEPT_READS = 1000
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ FINDINGS = {
 
 @dataclass(frozen=True)
 class Scan:
-    rows: list[Row]
+    rows: list[ResultRow]
     read: int  # claims
     claims: int
 
@@ -76,7 +76,7 @@ class Scanner:
     def search(
         self, text: str, wanted: int, right: bool | None = None, having: Collection[str] = ()
     ) -> Scan:
-        def matching(claims: pd.DataFrame) -> list[Row]:
+        def matching(claims: pd.DataFrame) -> list[ResultRow]:
             rows = self.answers(claims["claim_id"].tolist())
             rows = [row for row in rows if right is None or row["correct"] == right]
             for name in having:
@@ -86,18 +86,18 @@ class Scanner:
 
         return _scan(self.claims(text), matching, wanted)
 
-    def answers(self, ids: Collection[str]) -> list[Row]:
+    def answers(self, ids: Collection[str]) -> list[ResultRow]:
         return self._rows("dashboard/answers", ids)
 
     def findings(self, name: str, text: str, wanted: float = math.inf) -> Scan:
         return _scan(self.claims(text), lambda claims: self._found(name, claims), wanted)
 
-    def findings_of(self, claim_id: str) -> dict[str, list[Row]]:
+    def findings_of(self, claim_id: str) -> dict[str, list[ResultRow]]:
         queries = {finding.query for finding in FINDINGS.values()}
         rows = {query: self._rows(query, [claim_id]) for query in queries}
         return {name: _distinct(rows[f.query], f) for name, f in FINDINGS.items()}
 
-    def _found(self, name: str, claims: pd.DataFrame) -> list[Row]:
+    def _found(self, name: str, claims: pd.DataFrame) -> list[ResultRow]:
         """Cached by the claims' digests, but not with `hide_prior`: no digest covers the marks."""
         query, ids, digests = FINDINGS[name].query, tuple(claims["claim_id"]), claims["digest"]
         if self.hide_prior or digests.isna().any():
@@ -106,7 +106,7 @@ class Scanner:
             rows = _kept(self.store.address, self.run, query, ids, tuple(digests))
         return _distinct(rows, FINDINGS[name])
 
-    def _rows(self, query: str, ids: Collection[str]) -> list[Row]:
+    def _rows(self, query: str, ids: Collection[str]) -> list[ResultRow]:
         """The rows of a query for the claims with these ids."""
         found = Query(cypher.text(query))
         params = found.defaults | {"run": self.run, "claim": ids, "hide_prior": self.hide_prior}
@@ -114,13 +114,15 @@ class Scanner:
 
 
 @lru_cache(KEPT_READS)
-def _kept(address: str, run: str, query: str, ids: tuple[str], digests: tuple[str]) -> list[Row]:
+def _kept(
+    address: str, run: str, query: str, ids: tuple[str], digests: tuple[str]
+) -> list[ResultRow]:
     return Scanner(connect(address), run)._rows(query, ids)
 
 
-def _distinct(rows: list[Row], finding: Finding) -> list[Row]:
+def _distinct(rows: list[ResultRow], finding: Finding) -> list[ResultRow]:
     """One row for what recurs from layer to layer: its first, with all its layers as `found_in`."""
-    found: dict[str, Row] = {}
+    found: dict[str, ResultRow] = {}
     for row in rows:
         if finding.kind is None or row["kind"] == finding.kind:
             what = repr([value for name, value in row.items() if name != "layer"])
@@ -130,9 +132,11 @@ def _distinct(rows: list[Row], finding: Finding) -> list[Row]:
     return list(found.values())
 
 
-def _scan(claims: pd.DataFrame, find: Callable[[pd.DataFrame], list[Row]], wanted: float) -> Scan:
+def _scan(
+    claims: pd.DataFrame, find: Callable[[pd.DataFrame], list[ResultRow]], wanted: float
+) -> Scan:
     """Stops once it has more than `wanted` rows, which shows that there is another page."""
-    rows: list[Row] = []
+    rows: list[ResultRow] = []
     read = 0
     while read < len(claims) and len(rows) <= wanted:
         batch = claims.iloc[read : read + CLAIMS_PER_READ]

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.records import Claim
 from latentgraph.files import gold
 from latentgraph.files.gold import LabelMap, Meanings, spelling
-from latentgraph.files.rows import Row, at_row, column_key, is_blank, read_rows, written
+from latentgraph.files.rows import TableRow, at_row, column_key, is_blank, read_rows, written
 
 log = logging.getLogger(__name__)
 
@@ -100,27 +101,34 @@ def claim_rows(
         raise LatentGraphError("--no-labels goes with neither --label-column nor --label-map.")
     path, mapped = Path(path).expanduser(), gold.read_label_map(label_map)
     meanings = gold.LABELS | mapped
-    numbered = text_column is None or str(text_column).isdecimal()
-    rows = read_rows(path, TEXT_COLUMNS if numbered else [str(text_column)])
+    named = text_column is not None and not str(text_column).isdecimal()
+    rows = read_rows(path, [str(text_column)]) if named else read_rows(path, TEXT_COLUMNS, _is_data)
     top = list(islice(rows, ROWS_FOR_COLUMNS))
     if not top:
         raise LatentGraphError(f"{path} holds no claims.")
     with at_row(path, top[0].number):
         columns = _columns(top, text_column, label_column, id_column, meanings)
-        if no_labels:
-            columns = replace(columns, label=None)
-        elif label_column is None:
+        if not no_labels and label_column is None:
             _check_guessed_labels(top, columns, mapped)
-    claims = []
+    claims, doubtful = [], []
     unknown: dict[str, tuple[int, str]] = {}  # by spelling: its first row, and how it is written
     for row in chain(top, rows):
         with at_row(path, row.number):
-            claims.append(claim := _claim(row, columns, meanings))
+            _refuse_joined_rows(row, columns, meanings)
+            claims.append(claim := _claim(row, columns, meanings, no_labels))
+        if row.unquoted:
+            doubtful.append(row.number)
         if claim.source_label and spelling(claim.source_label) not in meanings:
             unknown.setdefault(spelling(claim.source_label), (row.number, claim.source_label))
     if unknown:
         with at_row(path, min(unknown.values())[0]):
             raise gold.unknown_labels([label for _, label in unknown.values()])
+    if doubtful:
+        log.warning(
+            "%s: quotes join several lines into one claim, in %d places from row %d. If each line "
+            "is a claim, remove those quotes or save the claims as .txt.",
+            *(path, len(doubtful), doubtful[0]),
+        )
     return claims
 
 
@@ -228,18 +236,42 @@ def _merged(group: list[Claim]) -> Claim:
     return replace(group[0], gold=None, source_label=" / ".join(labels))
 
 
-def _claim(row: Row, columns: Columns, meanings: Meanings) -> Claim:
+def _is_data(table: list[Sequence[Any]]) -> bool:
+    """A row of data may have a cell such as `text`. Its own claim then gives it away, by being
+    longer than the supposed claims. A row that also names a label or id column is a header.
+    """
+    first, *below = ([written(cell) or "" for cell in row] for row in table)
+    keys = list(map(column_key, first))
+    if _column(keys, None, LABEL_COLUMNS + ID_COLUMNS):
+        return False
+    at = keys.index(_column(keys, None, TEXT_COLUMNS) or "")
+    usual = median([len(row[at]) for row in below if at < len(row)] or [0])
+    return any(" " in cell and len(cell) > usual for cell in first[:at] + first[at + 1 :])
+
+
+def _refuse_joined_rows(row: TableRow, columns: Columns, meanings: Meanings) -> None:
+    """Stray quotes can pair up across lines. Each of those lines then has a label of its own."""
+    labels = [spelling(line.get(columns.label)) for line in row.unquoted if columns.label]
+    # The label of a true cell of several lines is on one line alone.
+    if sum(label in meanings and label != "" for label in labels) > 1:
+        raise LatentGraphError(
+            f"Quotes join {len(labels)} lines that each look like a row. Write a quote that is "
+            'part of a cell twice, and put the cell in quotes: """Heroes is an album".'
+        )
+
+
+def _claim(row: TableRow, columns: Columns, meanings: Meanings, no_labels: bool) -> Claim:
     values = row.values
     if columns.width and not all(map(is_blank, list(values.values())[columns.width :])):
         raise LatentGraphError("More cells than in the first row. Add a header, and check quotes.")
-    label = values.get(columns.label) if columns.label else None
+    label = values.get(columns.label) if columns.label and not no_labels else None
     source_id = written(values.get(columns.id)) if columns.id else None
     text = clean_text(values.get(columns.text))
     return Claim(text, meanings.get(spelling(label)), source_id, written(label))
 
 
 def _columns(
-    top: list[Row], text: Column, label: Column, id: Column, meanings: Meanings
+    top: list[TableRow], text: Column, label: Column, id: Column, meanings: Meanings
 ) -> Columns:
     present = list(dict.fromkeys(name for row in top for name in row.values))
     headerless = all(name.isdecimal() for name in present)
@@ -259,7 +291,7 @@ def _columns(
     return Columns(text_key, label_key, _column(present, id, ID_COLUMNS))
 
 
-def _check_guessed_labels(top: list[Row], columns: Columns, mapped: Meanings) -> None:
+def _check_guessed_labels(top: list[TableRow], columns: Columns, mapped: Meanings) -> None:
     if columns.label is None:
         if mapped:
             raise LatentGraphError("No column of labels to map. Name it with --label-column.")
@@ -286,7 +318,7 @@ def _column(present: list[str], named: Column, usual: Sequence[str]) -> str | No
     return column_key(named)
 
 
-def _unnamed_columns(top: list[Row], meanings: Meanings) -> Columns:
+def _unnamed_columns(top: list[TableRow], meanings: Meanings) -> Columns:
     """Without a header, only LIAR, or claims alone or beside a label and an id, are clear."""
     if len(top[0].values) == LIAR_WIDTH and LIAR_ID.fullmatch(str(top[0].values.get("1"))):
         return Columns(text="3", label="2", id="1", width=LIAR_WIDTH)

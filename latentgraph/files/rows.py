@@ -7,12 +7,12 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from latentgraph.core.errors import LatentGraphError
 
@@ -24,23 +24,34 @@ SPACE = re.compile(r"\s*")
 # In a TSV file: a quote that opens a cell, up to the next one that is not doubled, if there is one.
 QUOTED = re.compile(r'(?m)(?:^|\t) *"(?P<inside>(?:[^"]|"")*+)(?P<closed>"(?=\t|$))?')
 
-Cells = tuple[int, Sequence[Any]]
+# Given a table's first rows from its supposed header on, whether that is a row of data after all.
+IsData = Callable[[list[Sequence[Any]]], bool]
+
+
+class Cells(NamedTuple):
+    number: int
+    cells: Sequence[Any]
+    unquoted: Sequence[Sequence[str]] = ()
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     number: int  # the line of a text file or row of a sheet; else the record, from 1
     values: dict[str, Any]  # by `column_key`; a table without a header has columns "1", "2", ...
+    # Where quotes join lines that each have as many cells as the row: those lines, as rows.
+    unquoted: tuple[dict[str, Any], ...] = ()
 
 
-def read_rows(path: Path, headers: Sequence[str]) -> Iterator[Row]:
+def read_rows(
+    path: Path, headers: Sequence[str], is_data: IsData | None = None
+) -> Iterator[TableRow]:
     """The rows that hold anything. A table's header names one of the columns `headers`.
 
     A line of plain text, or a string in a JSON list, is a row with the one column "1".
     """
     with reading(path):
         _check_size(path, path.stat().st_size)
-        rows = _read(path, {column_key(name) for name in headers})
+        rows = _read(path, {column_key(name) for name in headers}, is_data)
         yield from islice(rows, MOST_ROWS)
         if next(rows, None):
             raise LatentGraphError(f"{path} has more than {MOST_ROWS:,} rows. Split it.")
@@ -95,7 +106,7 @@ def at_row(path: Path, number: int) -> Iterator[None]:
         raise LatentGraphError(f"{path}, row {number}: {error}") from None
 
 
-def _read(path: Path, headers: set[str]) -> Iterator[Row]:
+def _read(path: Path, headers: set[str], is_data: IsData | None) -> Iterator[TableRow]:
     suffix = unpacked_name(path).suffix
     match suffix.lower():
         case ".json" | ".jsonl" | ".ndjson":
@@ -103,9 +114,9 @@ def _read(path: Path, headers: set[str]) -> Iterator[Row]:
         case ".parquet":
             return _objects(path, _parquet(path))
         case ".xlsx" | ".xlsm":
-            return _table(path, _workbook(path, headers), headers)
+            return _table(path, _workbook(path, headers), headers, is_data)
         case ".csv" | ".tsv" | ".tab":
-            return _table(path, _delimited(path, headers), headers)
+            return _table(path, _delimited(path, headers), headers, is_data)
         case ".txt" | ".text" | "":
             return _objects(path, _lines(path))
     raise LatentGraphError(
@@ -195,7 +206,7 @@ def _workbook(path: Path, headers: set[str]) -> Iterator[Cells]:
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
         for sheet in sheets:
             sheet.reset_dimensions()  # some writers state a wrong size, which would hide rows
-        yield from enumerate(_sheet(path, sheets, headers).values, start=1)
+        yield from starmap(Cells, enumerate(_sheet(path, sheets, headers).values, start=1))
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise LatentGraphError(f"{path} is not a readable Excel workbook: {error}") from error
 
@@ -221,10 +232,12 @@ def _delimited(path: Path, headers: set[str]) -> Iterator[Cells]:
         skipinitialspace=True,
         strict=True,
     )
-    number = 1
+    number, lines = 1, text.split("\n")
     try:
         for cells in reader:
-            yield number, cells
+            own = [line for line in lines[number - 1 : reader.line_num] if line.strip()]
+            split = [line.split(delimiter) for line in own] if len(own) > 1 else []
+            yield Cells(number, cells, split if set(map(len, split)) == {len(cells)} else ())
             number = reader.line_num + 1
     except csv.Error as error:
         raise LatentGraphError(
@@ -275,18 +288,21 @@ def _header_at(top: Sequence[Sequence[Any]], headers: set[str]) -> int | None:
     return at if all(len(title) <= max(1, len(filled[at]) // 2) for title in filled[:at]) else None
 
 
-def _table(path: Path, lines: Iterable[Cells], headers: set[str]) -> Iterator[Row]:
-    filled = (line for line in lines if not all(map(is_blank, line[1])))
+def _table(
+    path: Path, lines: Iterable[Cells], headers: set[str], is_data: IsData | None
+) -> Iterator[TableRow]:
+    filled = (line for line in lines if not all(map(is_blank, line.cells)))
     top = list(islice(filled, MOST_TITLE_ROWS + 1))
-    at = _header_at([cells for _, cells in top], headers)
-    if at is None:
-        for number, cells in chain(top, filled):
-            yield Row(number, {str(at): cell for at, cell in enumerate(cells, start=1)})
+    at = _header_at([line.cells for line in top], headers)
+    if at is None or (is_data and is_data([line.cells for line in top[at:]])):
+        for line in chain(top, filled):
+            yield _named(line, [str(column + 1) for column in range(len(line.cells))])
         return
-    number, header = top[at]
+    number, header, _ = top[at]
     columns = ["" if is_blank(cell) else column_key(cell) for cell in header]
     _check_distinct(path, number, [column for column in columns if column])
-    for number, cells in chain(top[at + 1 :], filled):
+    for line in chain(top[at + 1 :], filled):
+        number, cells, _ = line
         if not all(map(is_blank, cells[len(columns) :])):
             raise LatentGraphError(
                 f"{path}, row {number}: more cells than the header's {len(columns)}. "
@@ -295,18 +311,25 @@ def _table(path: Path, lines: Iterable[Cells], headers: set[str]) -> Iterator[Ro
         if column_key(cells[0]) == "total":
             raise LatentGraphError(f"{path}, row {number}: this is a row of totals. Remove it.")
         if list(cells) != list(header):  # files joined end to end repeat it
-            yield Row(number, dict.fromkeys(columns) | dict(zip(columns, cells, strict=False)))
+            yield _named(line, columns)
 
 
-def _objects(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[Row]:
+def _named(line: Cells, columns: list[str]) -> TableRow:
+    def values(cells: Sequence[Any]) -> dict[str, Any]:
+        return dict.fromkeys(columns) | dict(zip(columns, cells, strict=False))
+
+    return TableRow(line.number, values(line.cells), tuple(map(values, line.unquoted)))
+
+
+def _objects(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[TableRow]:
     for number, record in records:
         if isinstance(record, dict):
             columns = [column_key(name) for name in record]
             _check_distinct(path, number, columns)
             if not all(map(is_blank, record.values())):
-                yield Row(number, dict(zip(columns, record.values(), strict=True)))
+                yield TableRow(number, dict(zip(columns, record.values(), strict=True)))
         elif not is_blank(record):
-            yield Row(number, {"1": record})
+            yield TableRow(number, {"1": record})
 
 
 def _check_distinct(path: Path, number: int, columns: list[str]) -> None:

@@ -109,8 +109,33 @@ def test_refusals_name_file_row_and_cause(file, name, content, message):
 
 
 def test_a_data_row_is_never_the_header(file):
-    path = file("a.csv", f"{A},1,\n{B},0,text\n")
-    assert pairs(read_claims(path, text_column="1", label_column="2")) == CLEAN
+    for first, second in [("", "text"), ("text", "video"), ("statement", "a speech")]:
+        path = file("a.csv", f"{A},1,{first}\n{B},0,{second}\n")
+        assert pairs(read_claims(path, text_column="1", label_column="2")) == CLEAN
+    assert pairs(read_claims(file("a.tsv", f"{A}\t1\ttext\n{B}\t0\tvideo\n"))) == CLEAN
+    with pytest.raises(LatentGraphError, match="Cannot tell which columns"):
+        read_claims(file("a.csv", f"{A},text\n{B},video\n"))
+
+
+def test_a_header_may_have_long_names(file):
+    long = "Who was the first to say this"
+    assert pairs(read_claims(file("a.csv", f"text,label,{long}\n{A},1,a\n{B},0,b\n"))) == CLEAN
+    assert read_claims(file("a.csv", f"text,y,said by\n{A},1,a\n")) == [Claim(A)]
+    assert read_claims(file("a.csv", f"text,{long}\n{A},a\n"), text_column="text") == [Claim(A)]
+
+
+def test_stray_quotes_never_merge_rows_in_silence(file, caplog):
+    texts = ['"Heroes is an album', B, 'He sang Heroes"']
+    for header, row in [("claim,label\n", "{},true\n"), ("", "0;{}\n")]:
+        path = file("a.csv", header + "".join(map(row.format, texts)))
+        for no_labels in (False, True):
+            with pytest.raises(LatentGraphError, match="Quotes join 3 lines"):
+                read_claims(path, no_labels=no_labels)
+    read_claims(file("a.csv", 'claim,label\n"Zoë won\na race.",1\n'))
+    assert not caplog.text
+    for name in ("a.csv", "a.tsv"):  # in one column, it may as well be one claim of three lines
+        read_claims(file(name, "\n".join(["claim", A, *texts])))
+        assert f"{name}: quotes join several lines into one claim" in caplog.text
 
 
 def test_stray_quotes_in_a_tsv_merge_no_rows(file):
