@@ -5,11 +5,15 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+import torch
 
+import latentgraph
+from latentgraph.core.records import Claim
 from latentgraph.facts.graph import claim_graph
 from latentgraph.store import connect
 from latentgraph.store.runs import start_run
 from latentgraph.store.writes import write_claims
+from tests import tiny
 from tests.analysis.runs import PROSE, decoded, said, write
 from tests.dashboard.test_pages import cypher, markup, visit, words  # noqa: F401
 from tests.generated import generated_run
@@ -40,7 +44,32 @@ def export(cli, store, tmp_path, monkeypatch):
     return run
 
 
+def test_the_method(cli, visit, embedded, tmp_path):  # noqa: F811
+    network, tokenizer, claim = tiny.network(), tiny.tokenizer(), "Owls hunt mice"
+    for part in (network, tokenizer):
+        part.save_pretrained(tmp_path / "tiny")
+    ingest = ["ingest", "--store", embedded, "--model", tmp_path / "tiny", "--claim"]
+    assert "It has words" in cli(*ingest, claim, "--method", "lens", "--option", "word=2").stderr
+    assert cli(*ingest, claim, "--method", "lens", "--option", "words=2").code == 0
+    assert cli(*ingest, "Cats purr").code == 0  # the method and its option are the run's own
+    assert "other settings" in cli(*ingest, "Cats bark", "--option", "words=3").stderr
+    texts = latentgraph.query("readings", store=embedded)["text"]
+    assert [text.count("Predicts") for text in texts] == [2] * 8
+
+    with torch.no_grad():  # at the last layer, the lens is the model's own prediction
+        logits = network(**tokenizer(claim, return_tensors="pt")).logits[0, -1]
+    ranked = (tokenizer.decode(token).strip() for token in logits.argsort(descending=True))
+    best = next(filter(str.isalpha, ranked))
+    facts = cli("query", "facts", "--store", embedded, "--claim", claim, "--format", "json").stdout
+    assert best in [fact["object"] for fact in json.loads(facts) if fact["layer"] == 3]
+
+    assert cli("report", "--store", embedded, "--no-keep").code == 0
+    assert claim in words(visit(embedded, claim=Claim(claim).id))
+    assert "lens" in words(visit(embedded, page="run"))
+
+
 def test_help(cli):
+    assert "lens" in cli("ingest", "--help").stdout
     assert "Facts that are negated" in cli("report", "--help").stdout
     assert all(name in cli("export", "--help").stdout for name in ("denials", "sizes", "relations"))
 
@@ -59,11 +88,8 @@ def test_exports(export):
     assert export("denials", "pdf").read_bytes().startswith(b"%PDF")
     assert pd.read_csv(export("denials", "csv"))["denials"].tolist()[:2] == [0.25, 0.5]
     assert "needs a negated fact" in export("denials", "pdf", run="plain")
-    assert pd.read_csv(export("sizes", "csv", "--claim", ADA.claim.id))["size"].tolist() == [
-        2,
-        1,
-        0,
-    ]
+    sizes = pd.read_csv(export("sizes", "csv", "--claim", ADA.claim.id))
+    assert sizes["size"].tolist() == [2, 1, 0]
     assert "paper's method" in export("sizes", "csv", "--claim", BOB.claim.id, run="plain")
     assert pd.read_csv(export("relations", "csv", "--query", "facts"))["count"].tolist() == [5]
 
