@@ -22,7 +22,8 @@ from latentgraph.store.embedded.rewrite.scope import Scope
 def rewritten(cypher: str, given_maps: bool = False) -> tuple[str, tuple[str, ...]]:
     """The text to run, and the user's names for its columns. Parameters may give it maps."""
     tree = syntax.parse(cypher)
-    text, columns = clauses.query(tree, Scope(has_maps=given_maps or expressions.makes_maps(tree)))
+    has_maps = given_maps or expressions.makes_maps(tree)
+    text, columns = clauses.query(tree, Scope(clauses.nested, has_maps=has_maps))
     if not columns:
         raise LatentGraphError("Queries can only read, and must end with RETURN.")
     return text, tuple(columns)

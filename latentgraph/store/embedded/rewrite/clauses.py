@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.store.base import READ_ONLY
-from latentgraph.store.embedded.rewrite import expressions, patterns
+from latentgraph.store.embedded.rewrite import expressions, patterns, shortest
 from latentgraph.store.embedded.rewrite.scope import Scope
 from latentgraph.store.embedded.rewrite.syntax import Tree
 
@@ -33,6 +33,47 @@ def query(tree: Tree, outer: Scope, imports_by_with: bool = False) -> tuple[str,
         # The engine's UNION compares rows as text, so that 1 and '1' are one.
         text = f"{outer.call(text)} RETURN DISTINCT {', '.join(columns.values())}"
     return text, columns
+
+
+def match(tree: Tree, scope: Scope) -> tuple[str, Scope]:
+    """For a MATCH, or any expression that has a pattern and perhaps a WHERE."""
+    if mode := tree.part("matchMode"):
+        raise mode.unsupported()
+    listed = tree.part("patternList")
+    trees = listed.parts("pattern") if listed else [tree]
+    test = (tree.part("whereClause") or tree).after("WHERE")
+    conditions = expressions.conjuncts(test) if test else []
+    new = [
+        name for pattern in trees for name in patterns.declared(pattern) if name not in scope.names
+    ]
+    after, optional = scope.binding(dict.fromkeys(new)), tree.has("OPTIONAL")
+
+    if any(map(patterns.is_shortest, trees)):
+        text = shortest.match(trees, conditions, scope, after)
+        text = patterns.as_subquery(text, scope, after, optional=True) if optional else text
+    else:
+        text = patterns.Match(scope, after).written(trees, conditions, optional)
+    if not optional:
+        nodes = (node for pattern in trees for node in patterns.elements(pattern, "nodePattern"))
+        names = {after.variable(name) for node in nodes for name in node.parts("variable")[:1]}
+        after = replace(after, matched=after.matched | names)
+    return text, after
+
+
+def nested(tree: Tree, scope: Scope) -> str:
+    """An expression that holds a pattern or a whole query."""
+    scope = scope.only(tree.variables)
+    if tree.rule == "patternExpression":
+        if new := [name for name in patterns.declared(tree) if name not in scope.names]:
+            raise tree.error(f"This pattern cannot bind {new[0]}. Write EXISTS {{ ... }}.")
+        return f"(EXISTS {{ {match(tree, scope)[0]} }})"
+    if tree.rule == "patternComprehension":
+        text, inner = match(tree, scope)
+        item = expressions.value(tree.children[-2], inner)
+        return f"(COLLECT {{ {text} RETURN {item} AS {scope.fresh('item')} }})"
+    scope, body = replace(scope, in_expression=True), tree.part("queryWithLocalDefinitions")
+    text, _ = query(body, scope) if body else match(tree, scope)
+    return f"({tree.children[0].text} {{ {text} }})"
 
 
 @dataclass
@@ -66,7 +107,7 @@ class _Side:
         """`later` has the names that the following clauses mention."""
         match tree.rule:
             case "matchClause":
-                text, self.scope = patterns.match(tree, self.scope)
+                text, self.scope = match(tree, self.scope)
                 self.add(text)
             case "unwindClause":
                 items, name = expressions.value(tree.children[1], self.scope), tree.children[-1]
@@ -204,7 +245,7 @@ class _Side:
             keys.append(f"{key} DESC" if item.part("descToken") else key)
         words = [f"ORDER BY {', '.join(keys)}"] if keys else []
         for bound in tree.parts("skip", "limit"):
-            words.append(f"{bound.rule} {expressions.value(bound.children[1], Scope())}")
+            words.append(f"{bound.rule} {expressions.value(bound.children[1], Scope(nested))}")
         if words:
             self.add(f"WITH {', '.join(['*', *values])} {' '.join(words)}")
 

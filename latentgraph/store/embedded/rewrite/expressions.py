@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import pairwise
 
-from latentgraph.store.embedded.rewrite import clauses, functions, patterns
+from latentgraph.store.embedded.rewrite import functions
 from latentgraph.store.embedded.rewrite.scope import Scope
 from latentgraph.store.embedded.rewrite.syntax import Tree
 from latentgraph.store.vocabulary import BOOLEAN_PROPERTIES
@@ -15,6 +14,7 @@ OR, XOR, AND, NOT = "expression", "expression11", "expression10", "expression9"
 COMPARISON, TEST = "expression8", "expression7"
 SUM, PRODUCT, POSTFIX = "expression6", "expression5", "expression2"
 SUBQUERIES = ("existsExpression", "countExpression", "collectExpression")
+NESTED = (*SUBQUERIES, "patternExpression", "patternComprehension")
 BRACKETED_TESTS = ("listItemsPredicate", "existsExpression", "patternExpression")
 BOOLEAN = (OR, XOR, AND, NOT, COMPARISON, TEST, *BRACKETED_TESTS)
 CHEAP = re.compile(r"[A-Za-z]+_\d+( \. \w+)?")  # a variable, or its property
@@ -213,27 +213,6 @@ def _loop(tree: Tree, scope: Scope) -> str:
     return f"({text})" if tree.rule == "listItemsPredicate" else text
 
 
-def _subquery(tree: Tree, scope: Scope) -> str:
-    scope = replace(scope.only(tree.variables), in_expression=True)
-    if body := tree.part("queryWithLocalDefinitions"):
-        text, _ = clauses.query(body, scope)
-    else:
-        text, _ = patterns.match(tree, scope)
-    return f"({tree.children[0].text} {{ {text} }})"
-
-
-def _pattern_test(tree: Tree, scope: Scope) -> str:
-    if new := [name for name in patterns.declared(tree) if name not in scope.names]:
-        raise tree.error(f"This pattern cannot bind {new[0]}. Write EXISTS {{ ... }}.")
-    return f"(EXISTS {{ {patterns.match(tree, scope.only(tree.variables))[0]} }})"
-
-
-def _pattern_list(tree: Tree, scope: Scope) -> str:
-    text, inner = patterns.match(tree, scope.only(tree.variables))
-    item = value(tree.children[-2], inner)
-    return f"(COLLECT {{ {text} RETURN {item} AS {scope.fresh('item')} }})"
-
-
 def _orders_variables(tree: Tree) -> bool:
     left, operator, right, *more = tree.children
     ordering = operator.text in ("<", "<=", ">", ">=")
@@ -269,8 +248,6 @@ RULES: dict[str, Callable[[Tree, Scope], str]] = {
     "listComprehension": _loop,
     "listItemsPredicate": _loop,
     "reduceExpression": _loop,
-    "patternExpression": _pattern_test,
-    "patternComprehension": _pattern_list,
     "map": _map,
     "mapProjection": _projection,
     # The engine takes -CASE...END for the CASE alone. any() and subqueries get brackets likewise.
@@ -280,6 +257,6 @@ RULES: dict[str, Callable[[Tree, Scope], str]] = {
     **dict.fromkeys((OR, XOR, AND, NOT), _logic),
     PRODUCT: _product,
     COMPARISON: _comparison,
-    **dict.fromkeys(SUBQUERIES, _subquery),
+    **dict.fromkeys(NESTED, lambda tree, scope: scope.nested(tree, scope)),
     "allReduceExpression": _unsupported,
 }

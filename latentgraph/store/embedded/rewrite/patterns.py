@@ -1,35 +1,13 @@
-"""MATCH, and the patterns inside expressions."""
+"""The nodes, edges and conditions of a MATCH, or of a pattern inside an expression."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from latentgraph.store.embedded.rewrite import expressions, shortest
+from latentgraph.store.embedded.rewrite import expressions
 from latentgraph.store.embedded.rewrite.scope import Scope
 from latentgraph.store.embedded.rewrite.syntax import Tree
 
 ELEMENTS = ("nodePattern", "relationshipPattern")
 CHAINS = ("anonymousPattern", "shortestPathPattern", "patternElement", "pathPatternNonEmpty")
-
-
-def match(tree: Tree, scope: Scope) -> tuple[str, Scope]:
-    """For a MATCH, or any expression that has a pattern and perhaps a WHERE."""
-    if mode := tree.part("matchMode"):
-        raise mode.unsupported()
-    listed = tree.part("patternList")
-    patterns = listed.parts("pattern") if listed else [tree]
-    test = (tree.part("whereClause") or tree).after("WHERE")
-    conditions = expressions.conjuncts(test) if test else []
-    new = [name for pattern in patterns for name in declared(pattern) if name not in scope.names]
-    after, optional = scope.binding(dict.fromkeys(new)), tree.has("OPTIONAL")
-
-    if any(map(shortest.is_shortest, patterns)):
-        text = shortest.match(patterns, conditions, scope, after)
-        text = as_subquery(text, scope, after, optional=True) if optional else text
-    else:
-        text = Match(scope, after).written(patterns, conditions, optional)
-    if not optional:
-        nodes = (node.part("variable") for p in patterns for node in elements(p, "nodePattern"))
-        after = replace(after, matched=after.matched | {after.variable(v) for v in nodes if v})
-    return text, after
 
 
 def elements(tree: Tree, *rules: str) -> list[Tree]:
@@ -38,6 +16,11 @@ def elements(tree: Tree, *rules: str) -> list[Tree]:
         return [tree] if tree.rule in rules else []
     inner = tree.parts(*ELEMENTS, *CHAINS, "pattern", "parenthesizedPath")
     return [tree] * (tree.rule in rules) + [e for part in inner for e in elements(part, *rules)]
+
+
+def is_shortest(pattern: Tree) -> bool:
+    calls = elements(pattern, "shortestPathPattern")
+    return bool(calls or pattern.part("pathPatternPrefix"))
 
 
 def declared(pattern: Tree) -> list[str]:
@@ -121,7 +104,7 @@ class Match:
 
     def group(self, tree: Tree) -> str:
         pattern, test = tree.the("pattern"), tree.after("WHERE")
-        if variable_of(pattern) or shortest.is_shortest(pattern):
+        if variable_of(pattern) or is_shortest(pattern):
             raise pattern.unsupported()
         times = tree.part("quantifier")
         inner = Match(self.before, self.after, in_group=True) if times else self

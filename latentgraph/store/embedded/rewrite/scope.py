@@ -1,7 +1,7 @@
 """The variables that a part of a query can see, and the engine's names for them."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -10,6 +10,9 @@ from latentgraph.store.embedded.rewrite.syntax import Tree
 
 @dataclass(frozen=True)
 class Scope:
+    # Rewrites a pattern or query inside an expression. It is handed down from `clauses`, which
+    # `expressions` cannot import without a circle.
+    nested: Callable[[Tree, "Scope"], str]
     names: Mapping[str, str] = field(default_factory=dict)  # the user's name -> the engine's
     computed: Mapping[Hashable, str] = field(default_factory=dict)  # expressions held in variables
     matched: frozenset[str] = frozenset()  # the engine's names of nodes that cannot be null

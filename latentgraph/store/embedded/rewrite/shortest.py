@@ -7,11 +7,6 @@ from latentgraph.store.embedded.rewrite.syntax import Tree
 SAME_ENDS = "A shortest path needs two different ends. Add WHERE a <> b."
 
 
-def is_shortest(pattern: Tree) -> bool:
-    calls = patterns.elements(pattern, "shortestPathPattern")
-    return bool(calls or pattern.part("pathPatternPrefix"))
-
-
 def match(trees: list[Tree], conditions: list[Tree], before: Scope, after: Scope) -> str:
     """The other patterns are matched first. Each condition is tested as soon as it can be."""
     texts, waiting, bound = [], list(conditions), before
@@ -26,10 +21,10 @@ def match(trees: list[Tree], conditions: list[Tree], before: Scope, after: Scope
         waiting[:] = [tree for tree in waiting if tree not in ready]
         return patterns.Match(previous, bound), ready
 
-    if others := [tree for tree in trees if not is_shortest(tree)]:
+    if others := [tree for tree in trees if not patterns.is_shortest(tree)]:
         step, ready = advance(others)
         texts.append(step.written(others, ready))
-    for tree in filter(is_shortest, trees):
+    for tree in filter(patterns.is_shortest, trees):
         if tree.part("pathPatternPrefix"):
             step, ready = advance([tree])
             texts.append(_selected(tree, step))
@@ -43,7 +38,7 @@ def match(trees: list[Tree], conditions: list[Tree], before: Scope, after: Scope
     return " WITH * ".join(texts)
 
 
-def _searched(tree: Tree, ends: list[str], step: "patterns.Match", conditions: list[Tree]) -> str:
+def _searched(tree: Tree, ends: list[str], step: patterns.Match, conditions: list[Tree]) -> str:
     """shortestPath() and allShortestPaths(): the shortest of the paths that meet the conditions.
 
     The text follows a WITH *.
@@ -71,7 +66,7 @@ def _searched(tree: Tree, ends: list[str], step: "patterns.Match", conditions: l
     return text + f" WITH *, relationships({path}) AS {edge_list}" * bool(edge_list)
 
 
-def _path_variable(tree: Tree, step: "patterns.Match") -> str:
+def _path_variable(tree: Tree, step: patterns.Match) -> str:
     name = patterns.variable_of(tree)
     path = step.after.variable(name) if name else step.after.fresh("path")
     step.after = step.after.plus({f" {path}": path})
@@ -93,7 +88,7 @@ def _on_each_edge(tree: Tree, path: str, edge_list: str, each: str, scope: Scope
     return expressions.condition(test, scope.plus({item.name: each}))
 
 
-def _selected(tree: Tree, step: "patterns.Match") -> str:
+def _selected(tree: Tree, step: patterns.Match) -> str:
     """ANY, SHORTEST and their like, which choose among the paths between each pair of ends."""
     prefix = tree.the("pathPatternPrefix")
     words = {word.upper() for word in prefix.tokens}
@@ -107,7 +102,7 @@ def _selected(tree: Tree, step: "patterns.Match") -> str:
     return _fewest_hops(found, path, step, bool({"ALL", "GROUP", "GROUPS"} & words), number)
 
 
-def _fewest_hops(found: str, path: str, step: "patterns.Match", ties: bool, number: int = 1) -> str:
+def _fewest_hops(found: str, path: str, step: patterns.Match, ties: bool, number: int = 1) -> str:
     """Lists every path, and keeps the shortest few for each pair of ends.
 
     With `ties`, all the paths of one length count as one.
