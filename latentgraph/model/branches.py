@@ -14,10 +14,10 @@ from torch import Tensor
 
 from latentgraph.model.decoding.cohort import Row
 from latentgraph.model.decoding.stock import StockCohort
-from latentgraph.model.memory import is_out_of_memory
+from latentgraph.model.memory import is_out_of_memory, tokens_per_pass
 from latentgraph.model.model import Model
-from latentgraph.model.states import intercept, replaced
-from latentgraph.model.tree import Tokens, Tree, finite, fits_tree, tree_size
+from latentgraph.model.states import finite, intercept, replaced
+from latentgraph.model.tree import Tokens, Tree, fits_tree
 
 log = logging.getLogger(__name__)
 
@@ -62,13 +62,13 @@ def branch_scores(
 
 
 def _parts(model: Model, branches: Sequence[Branch], changes: int) -> Iterator[slice]:
-    room = tree_size(model) * ROWS_PER_TREE // max(changes, ROWS_PER_TREE)
+    room = tokens_per_pass(model) * ROWS_PER_TREE // max(changes, ROWS_PER_TREE)
     start, size, trunk = 0, 0, Tree()
     for end, branch in enumerate(branches, 1):
         size += len(branch.after)
         trunk.share(branch.before)
         grown = len(trunk.tokens) - len(branches[start].before)
-        if size >= room or grown >= 2 * tree_size(model) or end == len(branches):
+        if size >= room or grown >= 2 * tokens_per_pass(model) or end == len(branches):
             yield slice(start, end)
             start, size, trunk = end, 0, Tree()
 

@@ -18,6 +18,11 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 NO_MEMORY = re.compile(r"(out of|not enough|allocate) memory|bad_alloc|ALLOC_FAILED", re.I)
 
 
+def tokens_per_pass(model: Model) -> int:
+    """Enough tokens for fast matrix products, and few enough that attention stays cheap."""
+    return 2048 if model.device.type == "cuda" else 256
+
+
 def batch_rows(model: Model, new_tokens: int, share: float = 1) -> int:
     """`share` is below 1 where other decoders draw on the same memory."""
     config = model.config

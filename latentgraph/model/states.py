@@ -12,6 +12,8 @@ from typing import Any
 
 from torch import Tensor, nn
 
+from latentgraph.core.errors import LatentGraphError
+
 # Given a layer and its states [batch, tokens, hidden], returns states to go on with, or None.
 Edit = Callable[[int, Tensor], Tensor | None]
 # Hooks and the choice of attention sit on the network, where another thread's pass would meet them.
@@ -51,6 +53,12 @@ def replaced(states: Tensor, indices: Sequence[int], vectors: Tensor) -> Tensor:
     flat = states.flatten(0, 1).clone()
     flat[list(indices)] = vectors.to(flat)
     return flat.view_as(states)
+
+
+def finite(values: Tensor) -> Tensor:
+    if not values.isfinite().all():
+        raise LatentGraphError("The model's numbers overflowed. Use --dtype float32 or bfloat16.")
+    return values
 
 
 @contextmanager

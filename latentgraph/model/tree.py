@@ -17,8 +17,9 @@ from latentgraph.model.decoding.attention import KeysValues, attend_after_prefix
 from latentgraph.model.decoding.cohort import Row
 from latentgraph.model.decoding.shared import attending
 from latentgraph.model.decoding.stock import StockCohort
+from latentgraph.model.memory import tokens_per_pass
 from latentgraph.model.model import Model
-from latentgraph.model.states import intercept
+from latentgraph.model.states import finite, intercept
 
 Tokens = tuple[int, ...]
 ROOT = -1
@@ -96,11 +97,6 @@ def fits_tree(model: Model, tokens: Tokens) -> bool:
     return model.shares_prefix and len(tokens) <= model.plain_span
 
 
-def tree_size(model: Model) -> int:
-    """Enough tokens for fast matrix products, and few enough that attention stays cheap."""
-    return 2048 if model.device.type == "cuda" else 256
-
-
 @torch.inference_mode()
 def last_states(model: Model, sequences: Sequence[Tokens]) -> Iterator[tuple[list[int], Tensor]]:
     """Yields some of the sequences' numbers, and their last tokens' states after each block.
@@ -115,12 +111,12 @@ def last_states(model: Model, sequences: Sequence[Tokens]) -> Iterator[tuple[lis
     shared = by_length.pop(None, [])
     for number in shared:
         ends[number] = tree.share(sequences[number])
-        if len(tree.tokens) >= tree_size(model) or number == shared[-1]:
+        if len(tree.tokens) >= tokens_per_pass(model) or number == shared[-1]:
             yield list(ends), _states(model, partial(tree.forward, model), list(ends.values()))
             tree, ends = Tree(), {}
     for length, numbers in by_length.items():
         assert length
-        count = max(1, 2 * tree_size(model) // length)
+        count = max(1, 2 * tokens_per_pass(model) // length)
         for start in range(0, len(numbers), count):
             some = numbers[start : start + count]
             cohort = StockCohort(model, [Row((), sequences[n]) for n in some], new_tokens=0)
@@ -137,9 +133,3 @@ def _states(model: Model, forward: Callable[[], Any], indices: list[int]) -> Ten
     with intercept(model.blocks, range(1, model.depth + 1), keep):
         forward()
     return finite(torch.stack(seen).float().cpu())
-
-
-def finite(values: Tensor) -> Tensor:
-    if not values.isfinite().all():
-        raise LatentGraphError("The model's numbers overflowed. Use --dtype float32 or bfloat16.")
-    return values

@@ -9,9 +9,9 @@ from torch import Tensor
 
 from latentgraph.model.decoding.cohort import Cohort, Row
 from latentgraph.model.decoding.decoder import form_cohorts
+from latentgraph.model.memory import tokens_per_pass
 from latentgraph.model.model import Model
-from latentgraph.model.states import intercept
-from latentgraph.model.tree import finite, tree_size
+from latentgraph.model.states import finite, intercept
 
 Item = TypeVar("Item")
 
@@ -22,7 +22,7 @@ def in_passes(model: Model, items: Sequence[Item], tokens: Sequence[int]) -> Ite
     for item, count in zip(items, tokens, strict=True):
         group.append(item)
         size += count
-        if size >= 2 * tree_size(model):
+        if size >= 2 * tokens_per_pass(model):
             yield group
             group, size = [], 0
     if group:
@@ -85,7 +85,7 @@ def _states(cohort: Cohort) -> Tensor:
 def _step(cohorts: list[Cohort]) -> tuple[list[Row], Tensor]:
     """Advances every row. Returns them in the order of their next tokens' log-probabilities."""
     rows, logits = [], []
-    for kind in dict.fromkeys(map(type, cohorts)):
+    for kind in dict.fromkeys(type(cohort) for cohort in cohorts):
         group = [cohort for cohort in cohorts if type(cohort) is kind]
         rows += [row for cohort in group for row in cohort.rows]
         logits.append(kind.step(group))
