@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from latentgraph.analysis.browse import runs as runs
     from latentgraph.analysis.browse import show as show
+    from latentgraph.analysis.divergence import divergence as divergence
     from latentgraph.analysis.queries import query as query
     from latentgraph.analysis.report.report import report as report
     from latentgraph.analysis.report.report import side_by_side as side_by_side
@@ -55,6 +56,7 @@ _HOMES = {
     "dump": "files.dumps",
     "delete": "store.deleting",
     "query": "analysis.queries",
+    "divergence": "analysis.divergence",
     "runs": "analysis.browse",
     "show": "analysis.browse",
     "report": "analysis.report.report",

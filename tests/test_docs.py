@@ -28,7 +28,7 @@ from tests.generated import generate, generated_claims
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 WITH_MODEL = ["README.md", "commands.md", "deployment.md", "truth.md"]
-WITHOUT_MODEL = ["exports.md", "files.md", "findings.md", "report.md"]
+WITHOUT_MODEL = ["contrast.md", "exports.md", "files.md", "findings.md", "report.md"]
 # These wait for a server, or are a long study. Their options are checked all the same.
 NOT_RUN = re.compile(r"^(serve|dashboard)|--ray|--wait|neo4j://|\$M|fever\.jsonl")
 CITIES = [
@@ -114,7 +114,7 @@ def test_commands_that_run_a_model(page, cli, with_model):
 def test_commands_that_read_a_store(page, cli, monkeypatch):
     def fill(store, name):
         generate(store, name, claims=8, layers=33)
-        for text in re.findall(r'--claim "(.*?)"', PAGES[page].read_text("utf-8")):
+        for text in re.findall(r'(?:--claim |against=)"(.*?)"', PAGES[page].read_text("utf-8")):
             decoded = next(generated_claims(1, 33))
             named = Output(0, "Met(George Lucas, The Beatles) ∧ From(The Beatles, Liverpool)")
             changed = {"claim": Claim(text), "tokens": (), "outputs": (named, *decoded.outputs[1:])}
@@ -122,6 +122,7 @@ def test_commands_that_read_a_store(page, cli, monkeypatch):
                 store, name, claim_graph(load_run(store, name), replace(decoded, **changed))
             )
 
+    Path("pairs.csv").write_text("true,false\nToronto is in Canada,Chicago is in Canada\n")
     monkeypatch.setattr("sys.stdin", StringIO("y\n"))
     run_page(page, cli, fill)
 

@@ -63,8 +63,18 @@ def query(
 ) -> pd.DataFrame:
     """Runs a named query, a file of Cypher, or Cypher itself. It can only read.
 
-    The query gets the run's name as `$run` and the claim's id as `$claim`. One that passes
-    `timeout` seconds or `max_rows` rows is refused: no result is ever cut short.
+    Args:
+        source: A query's name, the path of a .cypher file, or Cypher.
+        params: Values for the query's `$name`s, such as `{"max_hops": 3}`.
+        store: The store's folder or neo4j:// address.
+        run: The run, whose name the query gets as `$run`. Not needed where the store has one run.
+        claim: A claim's text or id. The query gets its id as `$claim`.
+        timeout: Seconds allowed. Default: 60, or 1,800 for a named query.
+        max_rows: Rows allowed. Default: 1 million, or 10 million for a named query. A query past
+            either limit is refused: no result is ever cut short.
+
+    Returns:
+        The query's rows.
     """
     found = find_query(source)
     limits = _limits(found, timeout, max_rows)
@@ -80,7 +90,10 @@ def query(
             _check_other(store, values["run"], values["other"], values["claim"])
         given = [end for end in ENDS if values.get(end) is not None]
         values |= {end: _entity_key(store, values, str(values[end])) for end in given}
-        return store.read(guard.statement(found.text), values, limits)
+        result = store.read(guard.statement(found.text), values, limits)
+        if "against" in values and claim is not None:
+            result.attrs = {"sides": _sides(store, values), "shared": values["shared"]}
+        return result
     vocabulary.check(store, found.text, values)
     return store.read_users_query(guard.statement(found.text), values, limits)
 
@@ -209,6 +222,24 @@ def _second_claim(store: Store, values: dict[str, Any]) -> str | None:
     if (second_run, second) == (run, claim):
         raise LatentGraphError("Both claims are the same one. Name another to compare it with.")
     return second
+
+
+def _sides(store: Store, values: dict[str, Any]) -> list[dict[str, Any]]:
+    """What a figure of a contrast needs and its rows cannot say, since a side may have none."""
+    first = values["run"], values["claim"]
+    sides = []
+    for run, claim in (first, (values["other"] or first[0], values["against"] or first[1])):
+        outputs = store.read(cypher.text("read/layers"), {"run": run, "claim": claim})
+        readings = outputs[outputs["kind"] == "reading"]
+        side = {
+            "run": run,
+            "claim": outputs["claim"].iloc[0],
+            "layers": readings["layer"].tolist(),
+            "unparsed": readings.loc[~readings["parsed"], "layer"].tolist(),
+            "answered": len(readings) < len(outputs),
+        }
+        sides.append(side)
+    return sides
 
 
 def _entity_key(store: Store, values: dict[str, Any], name: str) -> str:

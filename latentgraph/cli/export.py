@@ -34,6 +34,18 @@ def export(
         str | None, Option(metavar="NAME|CYPHER|FILE", help="Export this query's result.")
     ] = None,
     param: Params = None,
+    x: Annotated[
+        str | None, Option(metavar="COLUMN", help="A chart's x axis. Default: the layer or labels.")
+    ] = None,
+    y: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="A chart's values. Repeatable. Default: all other numbers."),
+    ] = None,
+    series: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="A line or bar for each of its values. Default: as needed."),
+    ] = None,
+    pairs: Annotated[Path | None, Option(help="The file of pairs for `divergence`.")] = None,
     result: Annotated[
         str | None, Option(help="Which result of `truth` to draw. Default: the newest.")
     ] = None,
@@ -61,8 +73,12 @@ def export(
         entity=entity,
         hops=hops,
         query=query,
-        params=read_params(query or "facts", param or []),
+        params=read_params(query or ("contrast" if figure == "contrast" else "facts"), param or []),
         figure=figure,
+        x=x,
+        y=y,
+        series=series,
+        pairs=pairs,
         result=result,
         statements=statements,
         hide_prior=hide_prior,

@@ -1,11 +1,12 @@
-"""Looking into a store: `runs`, `show` and `query`."""
+"""Looking into a store: `runs`, `show`, `query` and `divergence`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 import latentgraph
-from latentgraph.cli.options import Claim, Format, Params, Run, Store
+from latentgraph.cli.options import Claim, Format, HidePrior, Params, Run, Store
 from latentgraph.cli.output import print_table, print_text
 
 app = Typer()
@@ -62,3 +63,19 @@ def query(
             source, params, store=store, run=run, claim=claim, timeout=timeout, max_rows=max_rows
         )
         print_table(result, format)
+
+
+@app.command()
+def divergence(
+    pairs: Annotated[
+        Path, Argument(help="A file with the columns true and false, or a and b, of stored claims.")
+    ],
+    hide_prior: HidePrior = False,
+    seed: Annotated[int, Option(help="For the resampling of pairs.")] = 0,
+    store: Store = None,
+    run: Run = None,
+    format: Format = "table",
+) -> None:
+    """Measure how far the facts of paired claims lie apart, by layer."""
+    found = latentgraph.divergence(pairs, store=store, run=run, hide_prior=hide_prior, seed=seed)
+    print_table(found, format)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice
+from latentgraph.files.pairs import Pairs
 from latentgraph.store.base import Params
 
 
@@ -22,6 +23,10 @@ class Choice:
     result: str | None = None
     statements: str | None = None
     hide_prior: bool = False
+    x: str | None = None
+    y: tuple[str, ...] = ()
+    series: str | None = None
+    pairs: Pairs | None = None
 
     @property
     def one_run(self) -> str | None:

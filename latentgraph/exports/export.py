@@ -9,11 +9,13 @@ from typing import Any
 import pandas as pd
 
 from latentgraph.analysis import queries
+from latentgraph.analysis.divergence import divergence
 from latentgraph.analysis.report.report import report
 from latentgraph.analysis.truth_results import load_result
 from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice
+from latentgraph.core.records import Claim
 from latentgraph.core.safe_write import free_path, write_file
 from latentgraph.exports.choice import Choice
 from latentgraph.exports.exhibit_files import TIKZ_FORMATS, exhibit_bytes, formats_of
@@ -29,11 +31,13 @@ from latentgraph.figures.catalogue import subject_of
 from latentgraph.figures.claim_tables import facts_table, readings_table
 from latentgraph.figures.claim_view import view
 from latentgraph.figures.drawing.style import Width
-from latentgraph.figures.provenance import Provenance, provenance
+from latentgraph.figures.provenance import Provenance, as_text, digest, provenance
 from latentgraph.figures.query_view import GRAPH_HINT, result_view
+from latentgraph.figures.results.chart_columns import Chart, Shape, chart_of
 from latentgraph.figures.run.reports import about_reports
 from latentgraph.figures.truth.choices import figure_choices
 from latentgraph.figures.view import View
+from latentgraph.files.pairs import Pairs
 from latentgraph.store import Address, Store, connect, guard
 from latentgraph.store.base import Params
 from latentgraph.store.runs import load_decoded, load_run, resolve_claim
@@ -54,6 +58,10 @@ def export(
     query: str | Path | None = None,
     params: Params | None = None,
     figure: str | None = None,
+    x: str | None = None,
+    y: str | Sequence[str] | None = None,
+    series: str | None = None,
+    pairs: Pairs | None = None,
     result: str | None = None,
     statements: str | None = None,
     hide_prior: bool = False,
@@ -72,6 +80,9 @@ def export(
         entity, hops: Only the facts within so many steps of this entity.
         query, params: Export this query's result, as `query` gives it.
         figure: The figure's name. `latentgraph export --help` lists them.
+        x, y, series: For the figures `line` and `bar`, the columns of the x axis, of the values
+            and of the series. Default: chosen from the result.
+        pairs: For the figure `divergence`, the pairs of claims, as `divergence` takes them.
         result: Which result of the truth functions to draw. Default: the newest.
         statements: The set that the figure `emergence` shows.
         hide_prior: Leave out the facts that the controls give too.
@@ -85,10 +96,12 @@ def export(
     format = Path(out).suffix.lower().removeprefix(".")
     check_format(format, tuple(MEDIA_TYPES), "An export")
     free_path(out, force)
-    runs = (run,) if isinstance(run, str) else tuple(run or ())
     choice = Choice(
-        runs, claim, layers, entity, hops, query, params or None, result, statements, hide_prior
+        *(_several(run), claim, layers, entity, hops, query, params or None, result, statements),
+        *(hide_prior, x, _several(y), series, pairs),
     )
+    if figure is None and query == "contrast" and format in PICTURE_FORMATS and entity is None:
+        figure = "contrast"
     if figure is None or subject_of(figure) == "a claim":
         content = _claim_or_query_bytes(choice, store, format, figure, width, theme)
     else:
@@ -98,9 +111,19 @@ def export(
     return write_file(out, content, force)
 
 
+def _several(names: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())
+
+
 def _subject(figure: str, choice: Choice, store: Address) -> tuple[Any, Provenance, dict]:
     """What the figure is drawn from, where that comes from, and the figure's own keywords."""
     subject = subject_of(figure)
+    if figure == "contrast":
+        return _contrast(choice, store)
+    if figure in ("line", "bar"):
+        return _chart("line" if figure == "line" else "bar", choice, store)
+    if subject == "pairs":
+        return _divergence(choice, store)
     if subject == "a query":
         choice = replace(choice, query=choice.query or figure)
         choice.allow(figure, "run", "claim", "query", "param", "hide_prior")
@@ -114,6 +137,43 @@ def _subject(figure: str, choice: Choice, store: Address) -> tuple[Any, Provenan
     runs = choice.run if choice.run and subject == "runs" else (choice.one_run,)
     reports = [report(store=store, run=r, hide_prior=choice.hide_prior, keep=True) for r in runs]
     return reports if subject == "runs" else reports[0], about_reports(reports), {}
+
+
+def _contrast(choice: Choice, store: Address) -> tuple[pd.DataFrame, Provenance, dict]:
+    choice = replace(choice, query=choice.query or "contrast")
+    choice.allow("contrast", "run", "claim", "layers", "query", "param", "hide_prior")
+    if choice.query != "contrast" or choice.claim is None:
+        raise LatentGraphError(
+            "The figure contrast draws the query contrast: give --claim, and "
+            "--param against=CLAIM or --param other=RUN."
+        )
+    store = connect(store)
+    table, about = _result(store, replace(choice, param={"shared": True, **(choice.param or {})}))
+    second = table.attrs["sides"][1]
+    about["against"] = as_text(provenance(load_run(store, second["run"]), Claim(second["claim"])))
+    return table, about, {"layers": choice.layers}
+
+
+def _chart(shape: Shape, choice: Choice, store: Address) -> tuple[Chart, Provenance, dict]:
+    if choice.query is None:
+        raise LatentGraphError(f"The figure {shape} draws a query's result. Name it with --query.")
+    choice.allow(shape, "run", "claim", "query", "param", "hide_prior", "x", "y", "series")
+    table, about = _result(connect(store), choice)
+    return chart_of(table, shape, choice.x, choice.y, choice.series), about, {}
+
+
+def _divergence(choice: Choice, store: Address) -> tuple[pd.DataFrame, Provenance, dict]:
+    choice.allow("divergence", "run", "pairs", "hide_prior")
+    if choice.pairs is None:
+        raise LatentGraphError("The figure divergence needs a file of pairs: --pairs FILE.")
+    store = connect(store)
+    table = divergence(choice.pairs, store=store, run=choice.one_run, hide_prior=choice.hide_prior)
+    asked: Provenance = {
+        "pairs": len(table.attrs["pairs"]),
+        "hide_prior": choice.hide_prior or None,
+    }
+    asked["pairs_digest"] = digest(table.attrs["pairs"])
+    return table, provenance(load_run(store, choice.one_run), **asked), {}
 
 
 def _claim_or_query_bytes(

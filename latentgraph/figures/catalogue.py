@@ -17,7 +17,11 @@ LISTED: dict[str, dict[str, str]] = {
         "facts": "claim_tables:FACTS",
     },
     "a query": {  # from its result, a DataFrame
+        "contrast": "results.contrast:CONTRAST",
+        "line": "results.charts:LINE",
+        "bar": "results.charts:BAR",
     },
+    "pairs": {"divergence": "results.divergence:DIVERGENCE"},  # from the table of `divergence`
     "a run": {  # from a Report
         "confusion": "run.by_claim:CONFUSION",
         "readability": "run.by_layer:READABILITY",

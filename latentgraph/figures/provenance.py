@@ -26,11 +26,11 @@ def provenance(run: Run | None, claim: Claim | None = None, **more: Any) -> Prov
 def _settings(run: Run) -> Provenance:
     settings = asdict(run)
     settings |= settings.pop("options")
-    digests = {name: _digest(settings[name]) for name in ("prompts", "questions") if settings[name]}
+    digests = {name: digest(settings[name]) for name in ("prompts", "questions") if settings[name]}
     return {"run": settings.pop("name"), **settings, **digests}
 
 
-def _digest(value: Any) -> str:
+def digest(value: Any) -> str:
     return f"sha256:{hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]}"
 
 

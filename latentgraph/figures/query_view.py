@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -20,6 +21,17 @@ GRAPH_HINT = (
     "To get a graph, return the FACT edges themselves, or paths, "
     "or columns named subject, relation, object and negated."
 )
+
+
+@dataclass(frozen=True)
+class OneSidedEdge(Edge):
+    """A fact of `diff` or `contrast`, whose label says which run or claim has it."""
+
+    only_in: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{super().label} [only in {self.only_in}]"
 
 
 def result_view(table: pd.DataFrame, about: Provenance) -> View | None:
@@ -80,7 +92,9 @@ def _edge(source: Node, target: Node, fact: Fields) -> Edge:
     if isinstance(fact.get("confidence"), float):
         known["confidence"] = fact["confidence"]
     key = names.fact_key(stated)
-    return Edge(source, target, key, stated.relation, stated.negated, extra, **known)
+    edge = Edge(source, target, key, stated.relation, stated.negated, extra, **known)
+    only_in = fact.get("only_in")
+    return OneSidedEdge(**vars(edge), only_in=only_in) if isinstance(only_in, str) else edge
 
 
 def _facts(row: Fields) -> Iterator[Fields]:

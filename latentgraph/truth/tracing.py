@@ -17,7 +17,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.files.claims import claim_rows, clean_text
+from latentgraph.files.pairs import Pair, read_pairs
 from latentgraph.model import DEFAULT_MODEL, Loading
 from latentgraph.model.branches import Branch, Change, branch_scores
 from latentgraph.model.decoding.cohort import Row
@@ -39,7 +39,6 @@ log = logging.getLogger(__name__)
 
 MOST_TOKENS = 200  # from a statement's start; the work grows with their square
 VARIES = "…"  # in the place of a token that differs from pair to pair
-Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -122,14 +121,7 @@ def patch_map(model: Model, question: Question, true: Asked, false: Asked) -> Ma
 def _pairs(true: str | None, false: str | None, pairs: Any) -> list[Pair]:
     if [true is None, false is None] != [pairs is not None] * 2:
         raise LatentGraphError("Give either --true and --false, or --pairs.")
-    if isinstance(pairs, str | Path):
-        columns = [claim_rows(pairs, column, no_labels=True) for column in ("true", "false")]
-        pairs = [(a.text, b.text) for a, b in zip(*columns, strict=True)]
-    texts = [(true, false)] if pairs is None else pairs
-    found = [(clean_text(a), clean_text(b)) for a, b in texts]
-    if not found:
-        raise LatentGraphError("There are no pairs to trace.")
-    return found
+    return read_pairs([(true, false)] if pairs is None else pairs)
 
 
 def _ask_all(model: Model, question: Question, pairs: list[Pair]) -> list[tuple[Asked, Asked]]:

@@ -1,15 +1,20 @@
-"""`query contrast` gives the rows of a plain Python computation, on both engines."""
+"""`query contrast`, its figure and `divergence` agree with plain Python, on both engines."""
 
 import json
 import random
+import shlex
 from collections import Counter
 
+import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 
-from latentgraph import LatentGraphError, query
+from latentgraph import LatentGraphError, divergence, query
 from latentgraph.core import tables
 from latentgraph.core.records import Claim, Decoded, Output
 from latentgraph.facts.graph import claim_graph
+from latentgraph.figures.results.contrast import contrast, group_colours
+from latentgraph.figures.results.divergence import divergence as divergence_figure
 from latentgraph.store.runs import start_run
 from latentgraph.store.writes import write_claims
 from tests.generated import generated_run
@@ -110,10 +115,10 @@ def test_by_default_only_the_differences(filled):
 
 
 def test_two_whole_runs_give_the_rows_of_diff(filled):
-    diff, contrast = (
+    diff, found = (
         query(name, {"other": "shallow"}, store=filled, run="deep") for name in ("diff", "contrast")
     )
-    assert tables.rows(contrast[diff.columns]) == tables.rows(diff)
+    assert tables.rows(found[diff.columns]) == tables.rows(diff)
 
 
 @pytest.mark.parametrize(
@@ -130,3 +135,89 @@ def test_two_whole_runs_give_the_rows_of_diff(filled):
 def test_refusals(filled, claim, params, message):
     with pytest.raises(LatentGraphError, match=message):
         query("contrast", params, store=filled, run="deep", claim=claim)
+
+
+def test_the_figure_marks_each_fact_in_its_layer_and_group(filled):
+    params = {"against": CHICAGO, "other": "shallow", "shared": True}
+    figure = contrast(query("contrast", params, store=filled, run="deep", claim=TORONTO))
+    ax = figure.axes[1]
+    labels = {label.get_position()[1]: label.get_text() for label in ax.get_yticklabels()}
+    layers = {label.get_position()[0]: label.get_text() for label in ax.get_xticklabels()}
+    groups = {colour: group for group, colour in group_colours(figure.theme).items()}
+
+    def nearest(named, place):
+        return named[min(named, key=lambda at: abs(at - place))]
+
+    drawn = {
+        (nearest(labels, y), nearest(layers, x), groups[to_hex(marks.get_facecolor()[0])])
+        for marks in ax.collections
+        for x, y in (path.vertices[:4].mean(axis=0) for path in marks.get_paths())
+    }
+    rows = expected_rows(("deep", TORONTO), ("shallow", CHICAGO), ("Toronto", "Chicago"))
+    assert drawn == {
+        (
+            f"{subject} · {'¬ ' * negated}{relation} · {object}",
+            "Answer" if layer == DEPTHS[run] else str(layer),
+            f"only_{side.lower()}" if only_in else "shared",
+        )
+        for side, run, _, layer, only_in, _, relation, object, negated, subject in rows
+    }
+    first, second, *_ = (text.get_text() for text in figure.legends[0].get_texts())
+    assert first.endswith(f"{TORONTO} (run deep)") and second.endswith(f"{CHICAGO} (run shallow)")
+
+
+PAIRS = {
+    (TORONTO, CHICAGO): ("Toronto", "Chicago"),
+    ("Niger is dry", "Nigeria is dry"): ("Niger", "Nigeria"),
+    ("Toronto is in Peru", "Canada has Toronto"): (),
+    (TORONTO, "Toronto is in Peru"): ("Canada", "Peru"),
+}
+
+
+def test_divergence(filled):
+    found = divergence([*PAIRS, (CHICAGO, TORONTO)], store=filled, run="deep", seed=3)
+    assert found["kind"].tolist() == ["reading"] * DEPTHS["deep"] + ["answer"]
+    rng = np.random.default_rng(3)
+    draws = [rng.integers(len(PAIRS), size=len(PAIRS)) for _ in range(1000)]
+    for row in found.itertuples():
+        counts = {}
+        for number, (pair, paired) in enumerate(PAIRS.items()):
+            a, b = (
+                {(s in paired or s, *rest) for s, *rest in facts_of("deep", claim)[row.layer]}
+                for claim in pair
+            )
+            if a or b:
+                counts[number] = len(a & b), len(a - b), len(b - a)
+        distances = {number: 1 - one[0] / sum(one) for number, one in counts.items()}
+        drawn = ([distances[n] for n in draw if n in distances] for draw in draws)
+        ends = np.percentile([sum(one) / len(one) for one in drawn if one], [2.5, 97.5])
+        assert row.pairs == len(counts)
+        assert row.divergence == pytest.approx(np.mean([*distances.values()]))
+        assert [row.low, row.high] == pytest.approx(ends)
+        assert [row.shared, row.only_a, row.only_b] == pytest.approx(np.mean([*counts.values()], 0))
+    answer, layers, _ = divergence_figure(found).axes[0].lines
+    assert [*layers.get_ydata(), *answer.get_ydata()] == found["divergence"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"true,false\n{TORONTO},{TORONTO}", "same claim on both sides"),
+        (f"A;B\n{TORONTO};{CHICAGO}\n{TORONTO};", "row 3: The claim is empty"),
+        (f"{TORONTO},{CHICAGO}", "the columns true and false, or a and b"),
+        ("a,b\n", "holds no pairs"),
+    ],
+)
+def test_bad_files_of_pairs(tmp_path, content, message):
+    (file := tmp_path / "pairs.csv").write_text(content)
+    with pytest.raises(LatentGraphError, match=message):
+        divergence(file, store=tmp_path / "none")
+
+
+def test_missing_claims_are_named_with_the_command_that_adds_them(filled, cli, tmp_path):
+    (file := tmp_path / "my pairs.csv").write_text(f"true,false\n{TORONTO},Lima is in Canada\n")
+    ran = cli("divergence", file, "--store", filled, "--run", "deep")
+    assert ran.code == 1 and "lacks 'Lima is in Canada'." in ran.stderr
+    _, *command = shlex.split(ran.stderr.partition("with: ")[2])
+    where = ["--store", filled.address, "--run", "deep"]
+    assert command == ["ingest", str(file), *where, "--no-labels", "--text-column", "false"]

@@ -81,7 +81,7 @@ def test_an_edited_copy_of_a_named_query_gives_its_rows(engines, name):
     claims = [claim.claim.id for claim in generated_claims(2, 2, seed=11)]
     params = {"other": "first", "against": claims[1]}
     values = {"run": "first", "claim": claims[0]}
-    edited = "\n".join([f'// param {key} = "{value}":' for key, value in params.items()] + [text])
+    edited = "\n".join([text, *(f'// param {key} = "{value}":' for key, value in params.items())])
     scope = {key: value for key, value in values.items() if key in used}
     embedded, neo4j = (comparable(query(edited, store=s, **scope), True) for s in engines)
     assert embedded == neo4j
