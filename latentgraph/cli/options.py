@@ -45,5 +45,5 @@ Questions = Annotated[
     Path | None, Option(help="A TOML file of questions for `entities`, in place of its own.")
 ]
 MinConfidence = Annotated[
-    float | None, Option(help="The confidence from which `entities` makes a fact. Default: 0.5.")
+    float | None, Option(help="The confidence from which `entities` makes a fact. Default: 0.7.")
 ]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 # Answers that never reach this are not kept, so no threshold may be lower.
-LEAST_CONFIDENCE = 0.1
+LEAST_CONFIDENCE = 0.3
+DEFAULT_CONFIDENCE = 0.7
 LEAST_SENSITIVITY = 0.25
 
 Status = Literal["structured", "truncated", "unstructured"]

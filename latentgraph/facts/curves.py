@@ -9,7 +9,7 @@ from latentgraph.core.records import LEAST_CONFIDENCE, Curve, Decoded, Fact, Par
 from latentgraph.facts.literals import parse
 
 # An answer must be confident in this share of the layers. One that flickers is mostly wrong.
-LASTING = 1 / 8
+LASTING = 1 / 4
 NEEDS_NO_QUOTES = re.compile(r"[\w .'’&-]+")
 
 
@@ -29,10 +29,8 @@ def read_curves(decoded: Decoded, threshold: float) -> dict[int, Parsed]:
         for layer, confidence in confident.items():
             if lasts or layer not in readings:
                 facts[layer].append(_fact(curve, confidence))
-    return {
-        output.layer: Parsed("structured", parse(output.text).label, (*facts[output.layer],), 0)
-        for output in decoded.outputs
-    }
+    labels = {one.layer: parse(one.text).label for one in decoded.outputs if one.kind == "answer"}
+    return {n: Parsed("structured", labels.get(n), tuple(found), 0) for n, found in facts.items()}
 
 
 def with_texts(decoded: Decoded, threshold: float) -> Decoded:

@@ -4,7 +4,6 @@ import logging
 import random
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -13,12 +12,12 @@ from tqdm import tqdm
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.names import key
-from latentgraph.core.records import Claim, Decoded, Run
+from latentgraph.core.records import LEAST_CONFIDENCE, Claim, Decoded, Run
 from latentgraph.facts.curves import read_curves
-from latentgraph.facts.forms import same_name
-from latentgraph.files.known_facts import read_known_facts
+from latentgraph.files.known_facts import COLUMNS, read_known_facts
 from latentgraph.ingest.settings import Settings, checked_settings, open_method
-from latentgraph.methods.entities.questions import KNOWN_FACTS, read_questions
+from latentgraph.methods.entities.questions import KIND_QUESTION, KNOWN_FACTS, read_questions
+from latentgraph.methods.entities.scores import Validation, scored
 
 if TYPE_CHECKING:
     from latentgraph.methods.entities.method import Entities
@@ -34,15 +33,6 @@ SENTENCES = (
     "It is said that {} is well known.",
     "Nobody asked about {} last year.",
 )
-BINS = [0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
-
-
-@dataclass(frozen=True)
-class Validation:
-    summary: pd.DataFrame  # measure, value, out_of, meaning
-    relations: pd.DataFrame  # relation, facts, known, read, precision, recall
-    layers: pd.DataFrame  # layer, read, precision, recall
-    calibration: pd.DataFrame  # low, high, edges, confidence, precision
 
 
 def validate(
@@ -82,8 +72,8 @@ def validate(
     strangers = invented_names(invented, seed)
     claims = [in_a_sentence(name) for name in [*subjects, *strangers]]
     read = tqdm(method.read(claims), total=len(claims), unit="name", disable=not progress)
-    edges = relation_edges(method.run, zip([*subjects, *strangers], read, strict=True))
-    return scored(facts, typed_answers(method, facts), edges, strangers, method.layers)
+    answers = layer_answers(method.run, zip([*subjects, *strangers], read, strict=True))
+    return scored(facts, typed_answers(method, facts), answers, strangers, method.layers)
 
 
 def _asked_about(facts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
@@ -133,17 +123,28 @@ def invented_names(count: int, seed: int) -> list[str]:
     return [" ".join(word() for _ in range(1 + number % 2)) for number in range(count)]
 
 
-def relation_edges(run: Run, read: Iterable[tuple[str, Decoded]]) -> pd.DataFrame:
-    """What each layer's reading says of each name, kinds aside."""
+def layer_answers(run: Run, read: Iterable[tuple[str, Decoded]]) -> pd.DataFrame:
+    """Each layer's answers about each name, kinds aside, and whether they are edges."""
     assert run.min_confidence and run.layers
-    edges = [
-        (name, fact.relation, fact.object, layer, fact.confidence)
-        for name, decoded in read
-        for layer, parsed in read_curves(decoded, run.min_confidence).items()
-        for fact in parsed.facts
-        if layer in run.layers and not fact.unary and key(fact.subject) == key(name)
-    ]
-    return pd.DataFrame(edges, columns=["subject", "relation", "object", "layer", "confidence"])
+    rows = []
+    for name, decoded in read:
+        by_layer = read_curves(decoded, run.min_confidence).items()
+        edges = {(n, f.subject, f.relation, f.object) for n, one in by_layer for f in one.facts}
+        rows += [
+            (
+                name,
+                c.relation,
+                c.object,
+                n,
+                confidence,
+                (n, c.subject, c.relation, c.object) in edges,
+            )
+            for c in decoded.curves
+            if c.relation != KIND_QUESTION.relation and key(c.subject) == key(name)
+            for n, confidence in zip(c.layers, c.confidences, strict=True)
+            if n in run.layers and confidence >= LEAST_CONFIDENCE
+        ]
+    return pd.DataFrame(rows, columns=[*COLUMNS, "layer", "confidence", "is_edge"])
 
 
 def typed_answers(method: "Entities", facts: pd.DataFrame) -> pd.DataFrame:
@@ -152,77 +153,8 @@ def typed_answers(method: "Entities", facts: pd.DataFrame) -> pd.DataFrame:
     pairs = sorted(set(zip(facts["relation"], facts["subject"], strict=True)))
     asked = [method.asker.typed(questions[relation], subject) for relation, subject in pairs]
     rows = [
-        (subject, relation, answer)
+        (subject, relation, answer, confidence >= method.threshold)
         for (relation, subject), answers in zip(pairs, method.asker.answers(asked), strict=True)
-        for answer in answers
+        for answer, [confidence] in answers.items()
     ]
-    return pd.DataFrame(rows, columns=["subject", "relation", "object"])
-
-
-def scored(
-    facts: pd.DataFrame,
-    typed: pd.DataFrame,
-    edges: pd.DataFrame,
-    strangers: list[str],
-    layers: Iterable[int],
-) -> Validation:
-    """Whole answers are compared. Edges of a relation that `facts` lacks are not judged."""
-    truth = facts.groupby(["subject", "relation"])["object"].agg(list).to_dict()
-
-    def judged(answers: pd.DataFrame) -> pd.DataFrame:
-        answers = answers.assign(pair=[*zip(answers["subject"], answers["relation"], strict=True)])
-        answers = answers.loc[[pair in truth for pair in answers["pair"]]]
-        found = zip(answers["pair"], answers["object"], strict=True)
-        right = [any(same_name(answer, one) for one in truth[pair]) for pair, answer in found]
-        return answers.assign(right=pd.Series(right, answers.index, dtype=bool))
-
-    def scores(some: pd.DataFrame, known: set[tuple[str, str]]) -> dict[str, float]:
-        distinct = some.drop_duplicates(["subject", "relation", "object"])
-        found = set(distinct["pair"][distinct["right"]])
-        recall = len(found & known) / len(known) if known else float("nan")
-        return {"read": len(distinct), "precision": distinct["right"].mean(), "recall": recall}
-
-    fooled = edges["subject"][edges["subject"].isin(strangers)].nunique()
-    edges, typed = judged(edges), judged(typed)
-    known = set(typed["pair"][typed["right"]])
-    relations = []
-    for relation, count in facts["relation"].value_counts().sort_index().items():
-        own = {pair for pair in known if pair[1] == relation}
-        found = scores(edges[edges["relation"] == relation], own)
-        relations.append({"relation": relation, "facts": count, "known": len(own), **found})
-    by_layer = [{"layer": n, **scores(edges[edges["layer"] == n], known)} for n in layers]
-    calibration, overall = _calibration(edges), scores(edges, known)
-    gaps = (calibration["confidence"] - calibration["precision"]).abs()
-    error = (gaps * calibration["edges"]).sum() / len(edges) if len(edges) else None
-    summary = [
-        ("precision", overall["precision"], overall["read"], "Distinct facts read that are true"),
-        ("recall", overall["recall"], len(known), "Facts given for the typed name that are read"),
-        (
-            "edge_precision",
-            edges["right"].mean(),
-            len(edges),
-            "Facts that are true, layer by layer",
-        ),
-        ("calibration_error", error, len(edges), "Mean gap between confidence and precision"),
-        (
-            "invented",
-            fooled / len(strangers) if strangers else None,
-            len(strangers),
-            "Invented names that get a relation",
-        ),
-    ]
-    return Validation(
-        pd.DataFrame(summary, columns=["measure", "value", "out_of", "meaning"]),
-        pd.DataFrame(relations),
-        pd.DataFrame(by_layer),
-        calibration,
-    )
-
-
-def _calibration(edges: pd.DataFrame) -> pd.DataFrame:
-    bins = edges.groupby(pd.cut(edges["confidence"].astype(float), BINS), observed=True)
-    rows = [
-        (bin.left, bin.right, len(some), some["confidence"].mean(), some["right"].mean())
-        for bin, some in bins
-    ]
-    return pd.DataFrame(rows, columns=["low", "high", "edges", "confidence", "precision"])
+    return pd.DataFrame(rows, columns=[*COLUMNS, "is_confident"])

@@ -1,7 +1,6 @@
 """Putting questions to pinned states, and reading the answers with their confidence.
 
-An answer's confidence is the probability that the model gives it under both sets of examples,
-which is the product of the two probabilities.
+An answer's confidence is the geometric mean of its probabilities under the two sets of examples.
 """
 
 import re
@@ -24,7 +23,7 @@ from latentgraph.model.model import Model
 
 PLACEHOLDER = "x"
 LONGEST_ANSWER = 8  # tokens
-NEGLIGIBLE = 0.01
+NEGLIGIBLE = 0.05
 ENDS_AN_ANSWER = re.compile(r"[\n,;:(/]")
 
 Answers = dict[str, list[float]]  # each answer's confidence, for each of the states asked
@@ -71,7 +70,7 @@ class Asker:
         """Of one given answer, for each of the standardised states [states, hidden]."""
         rows = self.pinned(question, "", directions).rows
         tokens = [self.answer_tokens(question, answer)] * len(rows)
-        return continuation_log_probs(self.model, rows, tokens).view(2, -1).sum(0)
+        return continuation_log_probs(self.model, rows, tokens).view(2, -1).mean(0)
 
     def pinned(self, question: Question, subject: str, directions: Tensor) -> Asked:
         """The question about each of the standardised states [states, hidden]."""
@@ -148,7 +147,7 @@ class Asker:
             for rows in one.asked.sets
         ]
         rows, tokens = [row for row, _ in scored], [tokens for _, tokens in scored]
-        both = continuation_log_probs(self.model, rows, tokens).view(-1, 2).sum(1).exp()
+        both = continuation_log_probs(self.model, rows, tokens).view(-1, 2).mean(1).exp()
         for one, states, part in zip(
             candidates, likely, both.split([*map(len, likely)]), strict=True
         ):
@@ -162,7 +161,7 @@ class Asker:
 
 def _first_tokens(log_probs: Tensor, least: float | None) -> Iterator[tuple[int, Tensor]]:
     """The tokens that may begin an answer, each with its confidence for every state."""
-    both = log_probs.sum(0)
+    both = log_probs.mean(0)
     peaks = both.amax(0).exp()
     tokens = peaks.argmax()[None] if least is None else torch.where(peaks >= least)[0]
     return zip(tokens.tolist(), both[:, tokens].T.exp().cpu(), strict=True)

@@ -95,7 +95,7 @@ class Calibrations:
         """The same names stand in every place, so that what is peculiar to them cancels."""
         names = calibration_names(question)
         new = [name for name in names if name not in self.in_claims]
-        sentences = [_sentence(name) for name in new]
+        sentences = [in_a_sentence(name) for name in new]
         for name, [states] in zip(new, mention_states(self.source, sentences), strict=True):
             self.in_claims[name] = states
         rows = [row for name in names for row in question_rows(self.model, question, name)]
@@ -107,6 +107,6 @@ class Calibrations:
         return {"means": means, "spreads": spreads.clamp(min=1e-6)}
 
 
-def _sentence(name: str) -> tuple[str, list[tuple[int, int]]]:
+def in_a_sentence(name: str) -> tuple[str, list[tuple[int, int]]]:
     before = BEFORE_A_NAME[zlib.crc32(name.encode()) % len(BEFORE_A_NAME)]
     return before + name, [(len(before), len(before + name))]

@@ -59,8 +59,8 @@ def _letter(word: Any) -> str:
 def _letter_in_name(word: Any) -> str:
     if word.text in LINKS:
         return "l"
-    if word.is_digit:
-        return "0" if len(word) < 4 else " "  # Apollo 11, but no year
+    if word.text.replace(".", "").isdigit():  # Apollo 11, Windows 3.1
+        return "0"
     return "N" if _is_in_a_name(word) else _letter(word)
 
 
@@ -68,6 +68,8 @@ def _is_in_a_name(word: Any) -> bool:
     """A capital tells, except at the start of a sentence, where the next word must tell too."""
     if word.text == word.text.lower():
         return word.pos_ == "PROPN" and word.doc.text == word.doc.text.lower()
+    if word.lower_ in ("yesterday", "today", "tomorrow"):
+        return False
     if any(before.is_alpha for before in word.doc[: word.i][-1:]) or word.pos_ == "PROPN":
         return True
     if word.i and word.nbor(-1).text not in '.!?"“‘[(':

@@ -4,7 +4,7 @@
 2. Standardise the state, and pin it in the placeholder of a question: the placeholder then holds
    it at the input of every block, so that attention can read it and no block can add to it.
 3. Ask the mention's kind from a closed list, and then the questions for that kind.
-4. Keep each answer's confidence at every layer. It is a fact where that reaches the threshold.
+4. Keep each answer's confidence at every layer. facts/curves.py makes the facts from these.
 
 The claim's answer is what the same questions give with the name typed in, and the label that the
 model writes under the source prompt.
@@ -19,6 +19,7 @@ import torch
 from torch import Tensor
 
 from latentgraph.core.records import (
+    DEFAULT_CONFIDENCE,
     LEAST_CONFIDENCE,
     Claim,
     Control,
@@ -73,7 +74,7 @@ class Mention:
 class Entities(Method):
     settings: ClassVar[dict[str, Any]] = {
         "questions": read_questions(),
-        "min_confidence": 0.5,
+        "min_confidence": DEFAULT_CONFIDENCE,
         "decoder": None,
     }
 
@@ -174,7 +175,7 @@ class Entities(Method):
     def _add_kinds(self, mention: Mention, probabilities: Tensor) -> None:
         """`probabilities` is [sets, layers and then the answer, kinds]."""
         for kind in (kind for kind in KINDS if kind != NO_KIND):
-            confidences = probabilities[..., kinds_within((kind,))].sum(-1).prod(0).tolist()
+            confidences = probabilities[..., kinds_within((kind,))].sum(-1).prod(0).sqrt().tolist()
             by_layer = zip((*self.layers, self.answer_layer), confidences, strict=True)
             mention.confidences[KIND_QUESTION.relation, kind.title()] = dict(by_layer)
 

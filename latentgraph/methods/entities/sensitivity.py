@@ -6,13 +6,13 @@ import torch
 from torch import Tensor
 
 from latentgraph.core.names import key
+from latentgraph.core.records import DEFAULT_CONFIDENCE
 from latentgraph.methods.entities.asking import Asker
 from latentgraph.methods.entities.prompts import mention_states
 from latentgraph.methods.entities.questions import KNOWN_FACTS, read_questions
 
 RELATIONS, FACTS_OF_EACH = ("country", "nationality"), 8
 DEPTHS = (0.35, 0.5, 0.65, 0.8)
-CONFIDENT = 0.5
 
 
 def sensitivity(asker: Asker) -> float:
@@ -37,6 +37,6 @@ def _are_read(asker: Asker, relation: str) -> list[bool]:
         for (name, _), [of_name] in zip(facts, states, strict=True)
     ]
     return [
-        any(key(one) == key(answer) and max(curve) >= CONFIDENT for one, curve in found.items())
+        any(key(one) == key(answer) and max(found[one]) >= DEFAULT_CONFIDENCE for one in found)
         for (_, answer), found in zip(facts, asker.answers(all_asked), strict=True)
     ]
