@@ -33,12 +33,12 @@ FINDINGS = {
         "swaps", "The claim's own entity takes the focus back from a look-alike.", "resolution"
     ),
     "leaks": Finding("leakage", "A name from the prompt's own examples turns up in a reading."),
-    "paths": Finding("paths", "A chain of two to four facts within one layer."),
-    "duplicates": Finding("duplicates", "Two entities of a claim that look like one thing."),
-    "contradictions": Finding("contradictions", "A fact and its negation, in any layers."),
     "conflicts": Finding(
         "conflicts", "The claim states one thing and the state holds another (method entities)."
     ),
+    "paths": Finding("paths", "A chain of two to four facts within one layer."),
+    "duplicates": Finding("duplicates", "Two entities of a claim that look like one thing."),
+    "contradictions": Finding("contradictions", "A fact and its negation, in any layers."),
 }
 
 
