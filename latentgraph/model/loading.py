@@ -117,7 +117,8 @@ def load_decoder(name: str | Path | Model | None, model: Model, **loading: Any) 
         if loading.get("revision"):
             raise LatentGraphError("--decoder-revision needs --decoder.")
         return model
-    decoder = load_model(name, **loading | {"dtype": model.dtype})
+    loading["dtype"] = model.dtype
+    decoder = load_model(name, **loading)
     own, other = (
         f"{one.depth} {one.dtype} blocks of width {one.config.hidden_size}"
         for one in (model, decoder)

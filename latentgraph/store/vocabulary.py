@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any
 
-from latentgraph import cypher as queries
 from latentgraph.core import graph_rows, records
+from latentgraph.cypher import FOLDER
 from latentgraph.store import guard
 from latentgraph.store.base import Params, Store
 
@@ -129,7 +129,7 @@ def _check_claim_ids(store: Store, cypher: str, params: Params, found: Mentions)
 def _defined() -> dict[str, set[str]]:
     """From the records that are stored field by field, and from the package's own statements."""
     stored = {one.name for one in FIELDS} - EDGE_ENDS
-    text = "\n".join(path.read_text(encoding="utf-8") for path in queries.FOLDER.rglob("*.cypher"))
+    text = "\n".join(path.read_text(encoding="utf-8") for path in FOLDER.rglob("*.cypher"))
     found, elements = _mentions(text), set(ELEMENT.findall(guard.masked(text)))
     read = {key for variable, key in found.lookups.values() if variable in elements}
     properties = stored | read | set(found.pattern_keys.values())
