@@ -153,10 +153,17 @@ def test_the_figure_marks_each_fact_in_its_layer_and_group(filled):
         for marks in ax.collections
         for x, y in (path.vertices[:4].mean(axis=0) for path in marks.get_paths())
     }
-    rows = expected_rows(("deep", TORONTO), ("shallow", CHICAGO), ("Toronto", "Chicago"))
+    rows = [*expected_rows(("deep", TORONTO), ("shallow", CHICAGO), ("Toronto", "Chicago"))]
+
+    def named(fact):
+        """A fact of only one of the two subjects is not put under both names."""
+        subjects = {row[5] for row in rows if row[6:] == fact}
+        return subjects.pop() if len(subjects) == 1 else fact[-1]
+
     assert drawn == {
         (
-            f"{subject} · {'¬ ' * negated}{relation} · {object}",
+            f"{named((relation, object, negated, subject))} · "
+            f"{'¬ ' * negated}{relation} · {object}",
             "Answer" if layer == DEPTHS[run] else str(layer),
             f"only_{side.lower()}" if only_in else "shared",
         )

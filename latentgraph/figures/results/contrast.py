@@ -15,6 +15,7 @@ from latentgraph.analysis.divergence import GROUPS, group_of
 from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
+from latentgraph.core.names import key
 from latentgraph.figures.drawing.lettering import Font, wrap
 from latentgraph.figures.drawing.style import LARGE, Drawing, Theme, Width, canvas, inches
 from latentgraph.figures.exhibit import Exhibit
@@ -32,7 +33,8 @@ FADED = 0.4
 class Track:
     """One fact along the layers."""
 
-    subject: str
+    subject_key: str  # the same for two subjects that count as one
+    subject: str  # both of them, only where each has the fact
     statement: str
     prior: bool = True
     groups: dict[float, str] = field(default_factory=dict)  # by place on the axis
@@ -64,10 +66,10 @@ def contrast(
     title, names = _title_and_names(sides)
     heading = wrap(title, room - 10, Font(LARGE, bold=True), longest=600)
     unparsed = [x for x in read if any(x in side["unparsed"] for side in sides)]
-    key = _key(names, tracks, result.attrs["shared"], bool(unparsed))
-    key = {name: "\n".join(wrap(text, room - 40, Font(), 300).lines) for name, text in key.items()}
-    key_lines = sum(text.count("\n") + 1.35 for text in key.values())
-    height = ROW * sum(heights) + COUNTS + (1.15 * heading.height + 8 * key_lines) / 72 + 0.6
+    legend = _legend_lines(names, tracks, result.attrs["shared"], bool(unparsed))
+    texts = ["\n".join(wrap(text, room - 40, Font(), 300).lines) for text in legend.values()]
+    text_lines = sum(text.count("\n") + 1.35 for text in texts)
+    height = ROW * sum(heights) + COUNTS + (1.15 * heading.height + 8 * text_lines) / 72 + 0.6
 
     with canvas(width, height, theme) as figure:
         ratios = (COUNTS, ROW * sum(heights))
@@ -102,8 +104,8 @@ def contrast(
         patches = {group: Patch(facecolor=colour) for group, colour in colours.items()}
         patches |= {"unparsed": Patch(**shade), "note": Patch(visible=False)}
         patches["prior"] = Patch(facecolor=colours["shared"], alpha=FADED)
-        handles = [patches[name] for name in key]
-        figure.legend(handles, key.values(), loc="outside lower left", labelspacing=0.35)
+        handles = [patches[name] for name in legend]
+        figure.legend(handles, texts, loc="outside lower left", labelspacing=0.35)
     return figure
 
 
@@ -145,7 +147,10 @@ def _tracks(rows: pd.DataFrame, answer: float) -> list[Track]:
     for row in tables.rows(rows):
         extra = f" (+{', '.join(row['extra'])})" if row["extra"] else ""
         statement = f"· {'¬ ' * row['negated']}{row['relation']} · {row['object']}{extra}"
-        track = tracks.setdefault(row["key"], Track(row["compared_as"], statement))
+        _, subject_key, *_ = row["key"].split(" ")
+        track = tracks.setdefault(row["key"], Track(subject_key, row["subject"], statement))
+        if key(row["subject"]) != key(track.subject):
+            track.subject = row["compared_as"]
         track.prior = track.prior and bool(row["prior"])
         track.groups[answer if row["kind"] == "answer" else row["layer"]] = group_of(row)
     return list(tracks.values())
@@ -156,8 +161,8 @@ def _most_telling(tracks: list[Track], room: float) -> list[Track]:
     ranked = sorted(tracks, key=lambda one: (one.prior, -len(one.groups)))[:MOST_LINES]
     lines = accumulate(len(one.label(room)) for one in ranked)
     kept = [one for one, used in zip(ranked, lines, strict=True) if used <= MOST_LINES]
-    subjects = list(dict.fromkeys(one.subject for one in kept))
-    return sorted(kept, key=lambda one: (one.prior, subjects.index(one.subject), one.statement))
+    subjects = list(dict.fromkeys(one.subject_key for one in kept))
+    return sorted(kept, key=lambda one: (one.prior, subjects.index(one.subject_key), one.statement))
 
 
 def _title_and_names(sides: list[dict[str, Any]]) -> tuple[str, list[str]]:
@@ -170,8 +175,9 @@ def _title_and_names(sides: list[dict[str, Any]]) -> tuple[str, list[str]]:
     return "Two claims in two runs", [f"{side['claim']} (run {side['run']})" for side in sides]
 
 
-def _key(names: list[str], tracks: list[Track], shared: bool, unparsed: bool) -> dict[str, str]:
-    """The lines of the legend."""
+def _legend_lines(
+    names: list[str], tracks: list[Track], shared: bool, unparsed: bool
+) -> dict[str, str]:
     lines = {
         "only_a": f"Only A (upper half): {names[0]}",
         "only_b": f"Only B (lower half): {names[1]}",
