@@ -121,7 +121,7 @@ def patch_map(model: Model, question: Question, true: Asked, false: Asked) -> Ma
 def _pairs(true: str | None, false: str | None, pairs: Any) -> list[Pair]:
     if [true is None, false is None] != [pairs is not None] * 2:
         raise LatentGraphError("Give either --true and --false, or --pairs.")
-    return read_pairs([(true, false)] if pairs is None else pairs)
+    return read_pairs(pairs if true is None or false is None else [(true, false)])
 
 
 def _ask_all(model: Model, question: Question, pairs: list[Pair]) -> list[tuple[Asked, Asked]]:

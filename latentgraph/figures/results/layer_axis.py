@@ -50,6 +50,6 @@ def curve(ax: Axes, points: pd.DataFrame, look: dict[str, Any]) -> Any:
     alone = joined[~known.shift(1, fill_value=False) & ~known.shift(-1, fill_value=False)]
     for rows in (alone, apart):
         ax.vlines(rows["x"], rows["low"], rows["high"], look["color"], linewidth=0.8)
-    ax.plot(apart["x"], apart["y"], **look | {"linestyle": "none"})
+    ax.plot(apart["x"], apart["y"], **look)[0].set_linestyle("none")
     [line] = ax.plot(joined["x"], joined["y"], **look)
     return line
