@@ -36,6 +36,10 @@ if TYPE_CHECKING:
     from latentgraph.truth.scoring import score_claims as score_claims
     from latentgraph.truth.steering import steer as steer
     from latentgraph.truth.tracing import trace as trace
+    from latentgraph.workbench.capturing import states as states
+    from latentgraph.workbench.locating import locate as locate
+    from latentgraph.workbench.reading import read as read
+    from latentgraph.workbench.verifying import verify as verify
 
 # Imported on first use, so that asking for help or running a query never pays for torch.
 _HOMES = {
@@ -64,6 +68,10 @@ _HOMES = {
     "write_report": "exports.report_folder",
     "view": "figures.claim_view",
     "export": "exports.export",
+    "states": "workbench.capturing",
+    "read": "workbench.reading",
+    "locate": "workbench.locating",
+    "verify": "workbench.verifying",
     "trace": "truth.tracing",
     "probe": "truth.probing",
     "steer": "truth.steering",

@@ -27,7 +27,7 @@ from tests.generated import generate, generated_claims
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-WITH_MODEL = ["README.md", "commands.md", "deployment.md", "truth.md"]
+WITH_MODEL = ["README.md", "commands.md", "deployment.md", "truth.md", "workbench.md"]
 WITHOUT_MODEL = ["contrast.md", "exports.md", "files.md", "findings.md", "report.md"]
 # These wait for a server, or are a long study. Their options are checked all the same.
 NOT_RUN = re.compile(r"^(serve|dashboard)|--ray|--wait|neo4j://|\$M|fever\.jsonl")
@@ -134,3 +134,8 @@ def test_the_api_example(with_model, monkeypatch):
     exec("".join(blocks("api.md", "python")), names)
     assert (len(names["facts"]), len(names["layers"])) == (16, 15)
     assert Path("strip.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_workbench_example(with_model):
+    exec("".join(blocks("workbench.md", "python")), {})
+    assert len(latentgraph.show("Kyoto", run="mine")) == 15

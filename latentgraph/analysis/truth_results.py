@@ -1,10 +1,11 @@
-"""Reading what `latentgraph truth` has stored, which needs no model."""
+"""Reading what `truth`, `verify` and `locate` have stored, which needs no model."""
 
 import pandas as pd
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.store import Address, connect
 from latentgraph.store.truth_results import (
+    COMMANDS,
     Result,
     best_layer,
     list_results,
@@ -14,7 +15,7 @@ from latentgraph.store.truth_results import (
 
 
 def truth_results(*, store: Address = None) -> pd.DataFrame:
-    """Lists the stored results of the truth functions, one row each, newest first.
+    """Lists the stored results of the truth functions, `verify` and `locate`, newest first.
 
     Args:
         store: The store's folder or neo4j:// address.
@@ -25,28 +26,30 @@ def truth_results(*, store: Address = None) -> pd.DataFrame:
 def load_result(
     name: str | None = None, *, kind: str | None = None, store: Address = None
 ) -> Result:
-    """Reads a stored result of the truth functions.
+    """Reads a stored result of the truth functions, `verify` or `locate`.
 
     Args:
         name: The result's name. Default: the newest.
-        kind: Only a result of this kind: trace, probe, steer or score.
+        kind: Only a result of this kind: trace, probe, steer, score, verify or locate.
         store: The store's folder or neo4j:// address.
 
     Returns:
         The result, with its `table`, further `tables`, `notes`, and settings in `about`.
     """
+    if kind not in (None, *COMMANDS):
+        raise LatentGraphError(f"The kind must be one of {', '.join(COMMANDS)}.")
     store = connect(store)
     if name is None:
         found = list_results(store)
         names = found["name"][found["kind"] == kind] if kind else found["name"]
         if names.empty:
-            command = f"latentgraph truth {kind or 'probe'}"
+            command = f"latentgraph {COMMANDS[kind or 'probe']}"
             raise LatentGraphError(f"The store has no such result. Make one with `{command}`.")
         name = names.iloc[0]
     result = read_result(store, name)
-    if kind not in (None, result.kind):
+    if kind and kind != result.kind:
         raise LatentGraphError(
-            f"{name!r} is a result of `truth {result.kind}`, not `truth {kind}`."
+            f"{name!r} is a result of `{result.command}`, not `{COMMANDS[kind]}`."
         )
     return result
 

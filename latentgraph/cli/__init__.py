@@ -18,6 +18,7 @@ from latentgraph.cli import (
     transfer,
     truth,
     validate,
+    workbench,
 )
 from latentgraph.cli.output import printable
 from latentgraph.core.errors import LatentGraphError
@@ -42,7 +43,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (ingest, validate, service, transfer, query, report, export, dashboard, truth):
+_MODULES = (ingest, validate, service, transfer, query, report, export, dashboard, workbench, truth)
+for module in _MODULES:
     for command in module.app.registered_commands:
         command.cls = _Command
     app.add_typer(module.app, name="truth" if module is truth else None)

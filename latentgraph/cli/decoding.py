@@ -1,4 +1,4 @@
-"""Options that say which claims to read and how, for `ingest`, `serve` and `submit`."""
+"""Options that say which claims to read and how, for `ingest`, `serve`, `submit` and `verify`."""
 
 import inspect
 import json
@@ -155,6 +155,7 @@ def with_options(*groups: Callable[..., Any]) -> Callable[[Callable], Callable]:
 
         own = list(inspect.signature(command).parameters.values())[len(groups) :]
         parameters = [one for group in shared.values() for one in group.values()] + own
+        parameters.sort(key=lambda one: one.default is not one.empty)  # the required ones first
         vars(run)["__signature__"] = inspect.Signature(parameters)
         run.__annotations__ = {one.name: one.annotation for one in parameters}
         return run

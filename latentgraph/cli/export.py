@@ -47,7 +47,7 @@ def export(
     ] = None,
     pairs: Annotated[Path | None, Option(help="The file of pairs for `divergence`.")] = None,
     result: Annotated[
-        str | None, Option(help="Which result of `truth` to draw. Default: the newest.")
+        str | None, Option(help="Which stored result to draw. Default: the newest.")
     ] = None,
     statements: Annotated[str | None, Option(help="The set that `emergence` shows.")] = None,
     hide_prior: HidePrior = False,

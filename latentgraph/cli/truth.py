@@ -76,7 +76,7 @@ def trace(
         name=name,
         store=store,
     )
-    _print_new_result(table, format)
+    print_new_result(table, format)
 
 
 @app.command()
@@ -118,7 +118,7 @@ def probe(
         name=name,
         store=store,
     )
-    _print_new_result(table, format)
+    print_new_result(table, format)
 
 
 @app.command()
@@ -180,7 +180,7 @@ def steer(
         name=name,
         store=store,
     )
-    _print_new_result(table, format)
+    print_new_result(table, format)
 
 
 @app.command()
@@ -222,7 +222,7 @@ def score(
         store=store,
         run=run,
     )
-    _print_new_result(table, format)
+    print_new_result(table, format)
 
 
 @app.command("list")
@@ -254,7 +254,7 @@ def delete(
     delete_result(name, store=store)
 
 
-def _print_new_result(table: "DataFrame", format: str) -> None:
+def print_new_result(table: "DataFrame", format: str) -> None:
     _print_result(table, format)
     if sys.stdout.isatty() and len(table) > SCREEN:  # they have scrolled out of sight
         log.info("%s", "\n".join(table.attrs["notes"]))

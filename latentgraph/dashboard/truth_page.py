@@ -33,7 +33,7 @@ def page(store: Store) -> None:
 def _sections(store: Store, result: Result) -> None:
     sections = {
         exhibit.title: partial(_figure, result, name)
-        for name, exhibit in exhibits_of(f"truth {result.kind}").items()
+        for name, exhibit in exhibits_of(result.command).items()
     }
     if result.kind == "score":
         sections["Overlooked"] = partial(_overlooked, store, result)

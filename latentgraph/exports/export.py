@@ -41,6 +41,7 @@ from latentgraph.files.pairs import Pairs
 from latentgraph.store import Address, Store, connect, guard
 from latentgraph.store.base import Params
 from latentgraph.store.runs import load_decoded, load_run, resolve_claim
+from latentgraph.store.truth_results import COMMANDS
 
 DRAWN_FORMATS = (*PICTURE_FORMATS, *TIKZ_FORMATS)
 PRINTED_COLUMNS = ["layer", "subject", "relation", "object", "negated", "extra"]
@@ -83,7 +84,7 @@ def export(
         x, y, series: For the figures `line` and `bar`, the columns of the x axis, of the values
             and of the series. Default: chosen from the result.
         pairs: For the figure `divergence`, the pairs of claims, as `divergence` takes them.
-        result: Which result of the truth functions to draw. Default: the newest.
+        result: Which stored result to draw. Default: the newest.
         statements: The set that the figure `emergence` shows.
         hide_prior: Leave out the facts that the controls give too.
         width: "one" or "two" columns, or inches.
@@ -128,7 +129,7 @@ def _subject(figure: str, choice: Choice, store: Address) -> tuple[Any, Provenan
         choice = replace(choice, query=choice.query or figure)
         choice.allow(figure, "run", "claim", "query", "param", "hide_prior")
         return *_result(connect(store), choice), {}
-    if subject.startswith("truth "):
+    if subject in COMMANDS.values():
         choice.allow(figure, "result", "layers", "statements")
         result = load_result(choice.result, kind=subject.removeprefix("truth "), store=store)
         choices, about = figure_choices(figure, result, choice.layers, choice.statements)

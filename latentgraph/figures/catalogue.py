@@ -49,6 +49,8 @@ LISTED: dict[str, dict[str, str]] = {
     },
     "truth steer": {"steering": "truth.results:STEERING"},
     "truth score": {"scores": "truth.results:SCORES"},
+    "verify": {"evidence": "truth.workbench:EVIDENCE"},
+    "locate": {"location": "truth.workbench:LOCATION"},
 }
 NAMES = [name for names in LISTED.values() for name in names]
 

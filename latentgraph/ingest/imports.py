@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.core.records import Claim, Control, Run
+from latentgraph.core.records import Claim, Control, Decoded, Run
 from latentgraph.facts.curves import check_threshold
 from latentgraph.facts.graph import claim_graph
 from latentgraph.files.claims import clean_text
@@ -94,6 +94,15 @@ def add_runs(store: Store, sources: list[Source]) -> pd.DataFrame:
             _refuse_changes(store, source)
     counts = [(one.run.name, len(one.claims), _add_run(store, one)) for one in sources]
     return pd.DataFrame(counts, columns=["run", "claims", "added"])
+
+
+def import_decoded(store: Store, run: Run, decoded: Iterable[Decoded]) -> None:
+    """Adds readings that no method made. Those that differ from stored ones are refused."""
+    entries = [Entry(**vars(one)) for one in decoded]
+    source = Source(run, [entry.claim for entry in entries], lambda: entries)
+    if run.name in run_names(store):
+        _refuse_changes(store, source)
+    _add_run(store, source)
 
 
 def _add_run(store: Store, source: Source) -> int:

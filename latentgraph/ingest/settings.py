@@ -98,17 +98,13 @@ def open_method(settings: Settings, run_name: str, memory_share: float = 1) -> "
     """
     from latentgraph.methods.tagger import Tagger
     from latentgraph.model.chat import prompt_format
-    from latentgraph.model.loading import load_decoder, load_model
     from latentgraph.model.memory import batch_rows
 
     name = settings.get("method") or DEFAULT_METHOD
     own = _own_settings(name, settings)
     tagger = Tagger(settings.get("tagger"))
-    loading: Any = {key: value for key, value in settings.items() if key in LOADING}
-    model = load_model(settings.get("model") or DEFAULT_MODEL, **loading)
+    model, decoder = load_models(settings)
     own.pop("decoder", None)
-    revision = settings.get("decoder_revision")
-    decoder = load_decoder(settings.get("decoder"), model, **loading | {"revision": revision})
     if "target_layer" in own and "target_layer" not in settings:  # on a very shallow model
         own["target_layer"] = min(own["target_layer"], model.depth - 1)
     run = Run(
@@ -117,7 +113,7 @@ def open_method(settings: Settings, run_name: str, memory_share: float = 1) -> "
         method=name,
         layers=model.layers(settings.get("layers")),
         tagger=tagger.name,
-        versions={library: version(library) for library in LIBRARIES},
+        versions=library_versions(),
         prompt_format=prompt_format(model),
         depth=model.depth,
         **made_by(model, decoder),
@@ -127,6 +123,20 @@ def open_method(settings: Settings, run_name: str, memory_share: float = 1) -> "
     batch = settings.get("batch") or batch_rows(decoder, run.max_new_tokens or 0, memory_share)
     other = {} if decoder is model else {"decoder": decoder}
     return method_named(name)(model, tagger, run, batch, **other)
+
+
+def load_models(settings: Settings) -> tuple["Model", "Model"]:
+    """The model, and the one that reads its states, which is usually the same."""
+    from latentgraph.model.loading import load_decoder, load_model
+
+    loading: Any = {key: value for key, value in settings.items() if key in LOADING}
+    model = load_model(settings.get("model") or DEFAULT_MODEL, **loading)
+    loading["revision"] = settings.get("decoder_revision")
+    return model, load_decoder(settings.get("decoder"), model, **loading)
+
+
+def library_versions() -> dict[str, str]:
+    return {library: version(library) for library in LIBRARIES}
 
 
 def made_by(model: "Model", decoder: "Model") -> dict[str, Any]:

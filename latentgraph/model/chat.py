@@ -39,7 +39,7 @@ class Chat:
         if not self.tokenizer.is_fast:
             raise LatentGraphError(f"{model.name}'s tokenizer cannot say where its tokens lie.")
         self.format = prompt_format(model)
-        self.stop = _end_tokens(model)
+        self.stop = end_tokens(model)
         self.ending: str | None = None  # the text that ends a reply, where no special token does
         if self.format == "plain":
             self.head, self.tail = _plain_head(self.tokenizer, prompt), PLAIN_ANSWER
@@ -159,7 +159,7 @@ def _thought_closing(model: Model) -> str:
     return asked and thought_closing(model, asked, answered)
 
 
-def _end_tokens(model: Model) -> set[int]:
+def end_tokens(model: Model) -> set[int]:
     configured = model.network.generation_config.eos_token_id
     ends = configured if isinstance(configured, list) else [configured]
     return {token for token in [*ends, model.tokenizer.eos_token_id] if token is not None}

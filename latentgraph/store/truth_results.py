@@ -1,4 +1,4 @@
-"""The results of `latentgraph truth`, each as one node that belongs to no run."""
+"""The results of `truth`, `verify` and `locate`, each as one node that belongs to no run."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -12,14 +12,22 @@ from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.store.base import Store
 
+# The command that makes each kind of result, which is also its subject in the list of figures.
+COMMANDS = {kind: f"truth {kind}" for kind in ("trace", "probe", "steer", "score")}
+COMMANDS |= {"verify": "verify", "locate": "locate"}
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
     name: str
-    kind: str  # trace, probe, steer or score
+    kind: str  # one of COMMANDS
     about: dict[str, Any]  # the model, its revision and every setting
     notes: tuple[str, ...]  # what a reader of the figures must know
     tables: dict[str, pd.DataFrame]
+
+    @property
+    def command(self) -> str:
+        return COMMANDS[self.kind]
 
     @property
     def table(self) -> pd.DataFrame:

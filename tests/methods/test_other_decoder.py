@@ -15,6 +15,7 @@ from latentgraph.model.loading import wrap
 from latentgraph.store.runs import load_decoded, load_run
 from tests import tiny
 from tests.workbench import plain
+from tests.workbench.conftest import own_cache  # noqa: F401
 
 CLAIM = "Marie Curie discovered radium"
 
@@ -47,7 +48,7 @@ def test_readings_are_the_decoders_and_the_answer_is_the_models(other, embedded)
         latentgraph.ingest_claims([CLAIM], run="new", decoder=shallow, **options)
 
 
-def test_entities_calibrates_claims_on_the_model_and_questions_on_the_decoder(other, model, cache):
+def test_entities_calibrates_claims_on_the_model_and_questions_on_the_decoder(other, model):
     decoder, question = other[0], replace(read_questions()[0], kinds=())
     settings = {"model": model, "decoder": decoder, "method": "entities", "questions": (question,)}
     method = open_method(checked_settings(settings), "run")

@@ -4,6 +4,8 @@ from contextlib import ExitStack, contextmanager
 
 import torch
 
+from latentgraph.methods.entities.calibration import _sentence
+from latentgraph.methods.entities.questions import calibration_names, example_sets
 from latentgraph.methods.prompts import read_prompts
 from tests import tiny
 
@@ -72,3 +74,36 @@ def log_p(network, ids, first, positions, vectors_by_layer):
     with patched(network, positions, vectors_by_layer):
         log_probs = network(torch.tensor([ids])).logits[0].log_softmax(-1)
     return sum(log_probs[place - 1, ids[place]].item() for place in range(first, len(ids)))
+
+
+def log_confidences(network, question, answer, states_by_layer):
+    """For each layer and state in a statement, the answer's probability under both example sets.
+
+    The names and examples are the method's data. All arithmetic is done again here.
+    """
+
+    def usual(texts):
+        found = torch.stack(texts)
+        return found.mean(0), (found - found.mean(0)).norm(dim=-1).mean(0)
+
+    def in_statement(name):
+        before = TOKENIZER(f"Statement: {_sentence(name)[0].removesuffix(name)}".rstrip()).input_ids
+        own = states(network, TOKENIZER(f"Statement: {_sentence(name)[0]}").input_ids)
+        own = own[:, len(before) :]
+        own = own[:, 1:] if TOKENIZER.tokenize(f" {name}")[0] == "Ġ" else own
+        return (own[:, -1] + own.mean(1)) / 2
+
+    names = calibration_names(question)
+    mean, spread = usual([in_statement(name) for name in names])
+    log_probs = torch.zeros(len(states_by_layer))
+    for examples in example_sets(question):
+        head = "".join([question.heading, *(f"\n- {a}: {b}" for a, b in examples), "\n-"])
+        means, spreads = usual(
+            [states(network, TOKENIZER(f"{head} {name}").input_ids)[:, -1] for name in names]
+        )
+        asking, ids = (TOKENIZER(f"{head} x:{end}").input_ids for end in ("", f" {answer}"))
+        for row, (layer, state) in enumerate(states_by_layer):
+            direction = (state - mean[layer]) / spread[layer]
+            pins = {j: means[j] + spreads[j] * direction for j in range(len(means) - 1)}
+            log_probs[row] += log_p(network, ids, len(asking), len(asking) - 2, pins)
+    return log_probs

@@ -1,1 +1,1 @@
-"""Figures of traces, probes and steering."""
+"""Figures of stored results: traces, probes, steering, and those of `verify` and `locate`."""

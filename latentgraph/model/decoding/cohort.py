@@ -61,8 +61,11 @@ class Cohort(ABC):
 
     @classmethod
     @abstractmethod
-    def step(cls, cohorts: Sequence[Self]) -> Tensor:
-        """Feeds every row its next tokens. Returns the logits after them: [rows, vocabulary]."""
+    def step(cls, cohorts: Sequence[Self], last: int = 1) -> Tensor:
+        """Feeds every row its next tokens.
+
+        Returns the logits after each of a row's `last` tokens: [rows * last, vocabulary].
+        """
 
     @abstractmethod
     def keep(self, indices: list[int]) -> None:

@@ -1,5 +1,6 @@
 """What a model makes of many short rows, without writing: their states, and what comes next."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -42,20 +43,17 @@ def continuation_log_probs(
     model: Model, rows: Sequence[Row], continuations: Sequence[Sequence[int]]
 ) -> Tensor:
     """For each row, the log-probability that the model goes on with all the given tokens."""
-    totals = [0.0] * len(rows)
-    numbered = [replace(row, tag=number, written=[]) for number, row in enumerate(rows)]
-    for group in in_passes(model, numbered, [len(row.tokens) for row in rows]):
-        cohorts = form_cohorts(model, group, max(len(continuations[row.tag]) for row in group))
-        while cohorts:
-            order, log_probs = _step(cohorts)
-            for row in order:
-                row.written.append(continuations[row.tag][len(row.written)])
-            found = log_probs[range(len(order)), [row.written[-1] for row in order]]
-            for row, log_prob in zip(order, found.tolist(), strict=True):
-                totals[row.tag] += log_prob
-            done = {row for row in order if len(row.written) == len(continuations[row.tag])}
-            cohorts = [cohort for cohort in cohorts if cohort.goes_on_without(done)]
-    return torch.tensor(totals)
+    by_length: dict[int, list[Row]] = defaultdict(list)
+    for number, (row, tokens) in enumerate(zip(rows, continuations, strict=True)):
+        by_length[len(tokens)].append(replace(row, tokens=[*row.tokens, *tokens[:-1]], tag=number))
+    totals = torch.zeros(len(rows))
+    for length, continued in by_length.items():
+        for group in in_passes(model, continued, [len(row.tokens) for row in continued]):
+            order, log_probs = _step(form_cohorts(model, group, new_tokens=0), last=length)
+            wanted = [token for row in order for token in continuations[row.tag]]
+            found = log_probs[range(len(wanted)), wanted].view(-1, length)
+            totals[[row.tag for row in order]] = found.sum(1).cpu()
+    return totals
 
 
 @torch.inference_mode()
@@ -82,13 +80,13 @@ def _states(cohort: Cohort) -> Tensor:
     return finite(torch.stack(seen, dim=1))
 
 
-def _step(cohorts: list[Cohort]) -> tuple[list[Row], Tensor]:
+def _step(cohorts: list[Cohort], last: int = 1) -> tuple[list[Row], Tensor]:
     """Advances every row. Returns them in the order of their next tokens' log-probabilities."""
     rows, logits = [], []
     for kind in dict.fromkeys(type(cohort) for cohort in cohorts):
         group = [cohort for cohort in cohorts if type(cohort) is kind]
         rows += [row for cohort in group for row in cohort.rows]
-        logits.append(kind.step(group))
+        logits.append(kind.step(group, last))
     log_probs = torch.cat(logits).float().log_softmax(-1)
     finite(log_probs.amax(-1))
     return rows, log_probs

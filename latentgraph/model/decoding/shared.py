@@ -34,7 +34,7 @@ class SharedCohort(Cohort):
         self.mask: Tensor | None = None
 
     @classmethod
-    def step(cls, cohorts: Sequence[Self]) -> Tensor:
+    def step(cls, cohorts: Sequence[Self], last: int = 1) -> Tensor:
         model = cohorts[0].model
         tokens = [torch.tensor(cohort.next_tokens()) for cohort in cohorts]  # each [rows, count]
         positions = [c._place(ids.shape[1]) for c, ids in zip(cohorts, tokens, strict=True)]
@@ -49,7 +49,7 @@ class SharedCohort(Cohort):
             logits = model.forward(
                 _end_to_end(tokens).to(model.device),
                 position_ids=_end_to_end(positions).to(model.device),
-                logits_to_keep=ends - 1,
+                logits_to_keep=(ends[:, None] + torch.arange(-last, 0)).flatten(),
                 use_cache=False,
             ).logits[0]
         for cohort, ids in zip(cohorts, tokens, strict=True):

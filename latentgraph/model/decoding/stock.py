@@ -19,7 +19,7 @@ class StockCohort(Cohort):
         super().__init__(model, rows, new_tokens)
         parameters = inspect.signature(model.network.forward).parameters
         self.cache_name = "cache" if "cache" in parameters else "past_key_values"  # since 5.27
-        self.options = {"logits_to_keep": 1} if "logits_to_keep" in parameters else {}
+        self.spares_logits = "logits_to_keep" in parameters
         self.takes_positions = "position_ids" in parameters
         self.cache = None
         if rows[0].prefix:
@@ -27,13 +27,13 @@ class StockCohort(Cohort):
             self.cache.reorder_cache(torch.zeros(len(rows), dtype=torch.long))
 
     @classmethod
-    def step(cls, cohorts: Sequence[Self]) -> Tensor:
-        return torch.cat([cohort.forward().logits[:, -1] for cohort in cohorts])
+    def step(cls, cohorts: Sequence[Self], last: int = 1) -> Tensor:
+        return torch.cat([one.forward(last).logits[:, -last:].flatten(0, 1) for one in cohorts])
 
-    def forward(self, **options: Any) -> Any:
+    def forward(self, last: int = 1, **options: Any) -> Any:
         tokens, start = self.next_tokens(), len(self.rows[0].prefix) + self.length
         with patched([self]):
-            output = self._call(tokens, start, self.cache, **options)
+            output = self._call(tokens, start, self.cache, last, **options)
         self.cache = output[self.cache_name]
         self.length += len(tokens[0])
         return output
@@ -44,11 +44,15 @@ class StockCohort(Cohort):
         self.rows, self.room = [self.rows[index] for index in indices], len(indices)
 
     def encode_prefix(self, tokens: tuple[int, ...]) -> Any:
-        return self._call([list(tokens)], 0, None)[self.cache_name]
+        return self._call([list(tokens)], 0, None, last=1)[self.cache_name]
 
-    def _call(self, tokens: list[list[int]], start: int, cache: Any, **options: Any) -> Any:
+    def _call(
+        self, tokens: list[list[int]], start: int, cache: Any, last: int, **options: Any
+    ) -> Any:
         ids = torch.tensor(tokens, device=self.model.device)
-        options |= self.options | {self.cache_name: cache}
+        options[self.cache_name] = cache
+        if self.spares_logits:
+            options["logits_to_keep"] = last
         if self.takes_positions:  # as `generate` does: left alone, some models count from 0 again
             positions = torch.arange(start, start + ids.shape[1], device=ids.device)
             options["position_ids"] = positions.repeat(len(ids), 1)
