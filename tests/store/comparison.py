@@ -11,6 +11,8 @@ from tests.store.random_queries import PARAMS
 NEO4J_REJECTS = (
     "(offset: ",  # turned down before it ran
     "function 'reverse()'",  # a fault of 5.26, on a property that is an empty list
+    "slot configuration",  # this and the next are crashes of its planner
+    "already taken variable name",
 )
 
 
