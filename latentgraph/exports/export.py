@@ -160,7 +160,13 @@ def _chart(shape: Shape, choice: Choice, store: Address) -> tuple[Chart, Provena
         raise LatentGraphError(f"The figure {shape} draws a query's result. Name it with --query.")
     choice.allow(shape, "run", "claim", "query", "param", "hide_prior", "x", "y", "series")
     table, about = _result(connect(store), choice)
-    return chart_of(table, shape, choice.x, choice.y, choice.series), about, {}
+    chart = chart_of(table, shape, choice.x, choice.y, choice.series)
+    if chart.x == "layer" and not chart.labelled and "kind" not in table:
+        layers = chart.rows["layer"]
+        if layers.max() - 1 == about.get("depth"):  # the answer is stored after the last layer
+            kinds = layers.eq(layers.max()).map({True: "answer", False: "reading"})
+            chart = replace(chart, rows=chart.rows.assign(kind=kinds))
+    return chart, about, {}
 
 
 def _divergence(choice: Choice, store: Address) -> tuple[pd.DataFrame, Provenance, dict]:

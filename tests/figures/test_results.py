@@ -79,6 +79,18 @@ def test_lines_are_sorted_and_leave_the_answer_apart():
     assert (rate.get_ylabel(), count.get_ylabel()) == ("rate", "claims")
 
 
+def test_no_line_crosses_a_layer_that_its_series_lacks():
+    rows = {"layer": [0, 1, 2, 0, 2], "run": list("aaabb"), "n": [1, 2, 3, 4, 5]}
+    lacking = line(pd.DataFrame(rows)).axes[0].lines[3]
+    assert pd.isna(lacking.get_ydata()).tolist() == [False, True, False]
+
+
+def test_an_exported_chart_knows_the_answer_by_the_runs_depth(runs, tmp_path):
+    counted = "MATCH (r:Reading {run: $run}) RETURN r.layer AS layer, sum(r.facts) AS facts"
+    drawn = export(tmp_path / "a.svg", store=runs, run="one", figure="line", query=counted)
+    assert "<!-- Answer -->" in drawn.read_text()
+
+
 def test_bars_keep_their_order_and_text_stays_text():
     labels, series = [r"$\frac{1}$", "a", None], ["_hidden", "$x^$"]
     rows = {"$_$": labels * 2, "$^$": [series[0]] * 3 + [series[1]] * 3, r"$\n$": range(6)}

@@ -46,7 +46,7 @@ def _upright(chart: Chart, shape: Shape, width: Width, theme: str) -> Drawing:
         handles: dict[str, Any] = {}
         for ax, (columns, panel) in zip(axes, panels.items(), strict=True):
             if shape == "line":
-                handles |= _lines(ax, panel, figure.theme)
+                handles |= _lines(ax, _with_gaps(panel) if by_layer else panel, figure.theme)
             else:
                 handles |= _bars(ax, panel, step(layers), figure.theme)
             ax.set_ylabel(_wrapped(", ".join(columns), 90, NORMAL))
@@ -119,6 +119,12 @@ def _columns_by_scale(chart: Chart) -> list[tuple[str, ...]]:
         else:
             groups.append([name])
     return list(map(tuple, groups))
+
+
+def _with_gaps(panel: Panel) -> Panel:
+    """No line crosses a layer in which other series have a row and its own has none."""
+    places = pd.concat(panel.values())[["x", "apart"]].drop_duplicates()
+    return {name: places.merge(points, how="left") for name, points in panel.items()}
 
 
 def _lines(ax: Axes, panel: Panel, theme: Theme) -> dict[str, Any]:
