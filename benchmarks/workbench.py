@@ -33,7 +33,7 @@ TEXT, ANSWER = "Kyoto is an old city", "Japan"
 CLAIM, FACT = "Aristotle admired Plato", "IsStudentOf(Aristotle, Plato)"
 OPENING = '{"label": true, "facts": ["'
 SPEED_UP, TOLERANCE = 10, 1e-3
-SAMPLES = 3
+SAMPLES = 3  # and not 19, so that nnsight ends within a minute or two
 
 
 class Peer:

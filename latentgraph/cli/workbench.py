@@ -18,7 +18,7 @@ def verify(
     settings: dict[str, Any],
     claim: Annotated[str, Argument(help="A claim of the run, by its text or id, or a new text.")],
     fact: Annotated[str, Option(help="One literal, such as 'IsStudentOf(Aristotle, Plato)'.")],
-    samples: Annotated[int, Option(help="Other claims to try, and random vectors.")] = 8,
+    samples: Annotated[int, Option(help="Other claims to try, and random vectors.")] = 19,
     seed: Annotated[int, Option(help="For both.")] = 0,
     name: Name = None,
     store: options.Store = None,

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
+import torch
 from torch import Tensor
 
 from latentgraph.core.errors import LatentGraphError
@@ -16,12 +17,13 @@ from latentgraph.core.records import Claim, Fact
 from latentgraph.facts.forms import in_claim, same_name
 from latentgraph.facts.literals import parse
 from latentgraph.methods.base import Method
-from latentgraph.methods.entities.method import Entities
+from latentgraph.methods.entities.method import CLAIMS_AT_A_TIME, Entities
 from latentgraph.methods.entities.prompts import mention_states
 from latentgraph.methods.entities.questions import KIND_QUESTION, KINDS, kinds_within
 from latentgraph.methods.paper import Paper
 from latentgraph.model.decoding.cohort import Row
 from latentgraph.model.decoding.passes import continuation_log_probs
+from latentgraph.store.runs import batches
 from latentgraph.workbench.settings import question_for
 
 
@@ -37,8 +39,8 @@ class Evidence(ABC):
     def of_name(self) -> Tensor: ...
 
     @abstractmethod
-    def log_probs(self, vectors: Tensor) -> Tensor:
-        """[layers]"""
+    def log_probs(self, trials: list[Tensor]) -> Tensor:
+        """[trials, layers]"""
 
     def without_each_token(self) -> dict[str, Tensor]:
         return {}
@@ -81,14 +83,16 @@ class FirstFact(Evidence):
             found[label] = self.method.combine(self.states[:, kept], tokens)
         return found
 
-    def log_probs(self, vectors: Tensor) -> Tensor:
-        target = self.method.target
-        rows = target.rows(vectors, self.opening + self.literal)
-        opened, _ = target.prompt(vectors.shape[1], self.opening)
-        pairs = zip(opened.tokens, rows[0].tokens, strict=False)
-        given = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-        before = [Row(row.prefix, row.tokens[:given], row.patch) for row in rows]
-        return continuation_log_probs(target.model, before, [row.tokens[given:] for row in rows])
+    def log_probs(self, trials: list[Tensor]) -> Tensor:
+        target, rows, literals = self.method.target, [], []
+        for vectors in trials:
+            whole = target.rows(vectors, self.opening + self.literal)
+            opened, _ = target.prompt(vectors.shape[1], self.opening)
+            pairs = zip(opened.tokens, whole[0].tokens, strict=False)
+            given = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+            rows += [Row(row.prefix, row.tokens[:given], row.patch) for row in whole]
+            literals += [row.tokens[given:] for row in whole]
+        return continuation_log_probs(target.model, rows, literals).view(len(trials), -1)
 
     def _labels(self, places: list[int]) -> list[str]:
         """Each token's word. Where several have the same, their numbers tell them apart."""
@@ -135,20 +139,22 @@ class Answer(Evidence):
         self.name, self.state = subjects[0].name, self._directions(subjects[0].states)
 
     def of_claims(self, claims: list[Claim]) -> Iterator[Tensor]:
-        for claim in claims:
-            for first in self.method.mentions([claim])[0][:1]:
-                yield self._directions(first.states)
+        for some in batches(claims, CLAIMS_AT_A_TIME):
+            for mentions in filter(None, self.method.mentions(some)):
+                yield self._directions(mentions[0].states)
 
     def of_name(self) -> Tensor:
         [[states]] = mention_states(self.method.model, [(self.name, [(0, len(self.name))])])
         return self._directions(states[list(self.method.layers)])
 
-    def log_probs(self, vectors: Tensor) -> Tensor:
-        reader = self.method.reader
-        if not self.fact.unary:
-            return reader.log_confidences(self.question, self.fact.object, vectors)
-        [shares] = reader.kinds([reader.pinned(self.question, self.name, vectors)])
-        return shares[..., kinds_within((self.fact.object.lower(),))].sum(-1).log().sum(0)
+    def log_probs(self, trials: list[Tensor]) -> Tensor:
+        reader, vectors = self.method.reader, torch.cat(trials)
+        if self.fact.unary:
+            [shares] = reader.kinds([reader.pinned(self.question, self.name, vectors)])
+            found = shares[..., kinds_within((self.fact.object.lower(),))].sum(-1).log().sum(0)
+        else:
+            found = reader.log_confidences(self.question, self.fact.object, vectors)
+        return found.view(len(trials), -1)
 
     def _directions(self, states: Tensor) -> Tensor:
         calibration = self.method.reader.calibrations[self.question]

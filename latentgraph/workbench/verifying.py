@@ -4,11 +4,11 @@ import random
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
+from math import ceil
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from tqdm import tqdm
 
 from latentgraph.analysis.browse import runs
@@ -21,19 +21,20 @@ from latentgraph.files.claims import clean_text
 from latentgraph.ingest.settings import Settings, open_method
 from latentgraph.methods.base import noise_like
 from latentgraph.store import Address, Store, connect
-from latentgraph.store.runs import check_run, load_run, resolve_claim, stored_claims
+from latentgraph.store.runs import batches, check_run, load_run, resolve_claim, stored_claims
 from latentgraph.store.vocabulary import CLAIM_ID
 from latentgraph.truth.saving import Keeper, digest
 from latentgraph.workbench.evidence import evidence_for
 from latentgraph.workbench.settings import settings_for
 
 FEWEST_SAMPLES = 3
-COVERAGE = 0.95
+CONVINCING, SUGGESTIVE = 0.05, 0.25  # chances that an unrelated state would rank as high
+ROWS_AT_A_TIME = 64
 # For a run that has too few of its own.
 SPARE_CLAIMS = (
     "The Danube flows through Budapest",
     "Serena Williams won a tennis tournament",
-    "Toyota makes cars and trucks",
+    "Volvo makes cars and trucks",
     "Tolstoy wrote a novel about a war",
     "Lima is the capital of Bolivia",
     "Miles Davis played the violin",
@@ -47,6 +48,16 @@ SPARE_CLAIMS = (
     "Canberra lies on the coast",
     "Gandhi studied law in London",
     "Adele recorded an album of ballads",
+    "Pele scored goals for Santos",
+    "The Sahara covers much of Algeria",
+    "Marie Curie discovered radium",
+    "Microsoft sells software to banks",
+    "Beethoven composed nine symphonies",
+    "Jakarta is a village on Java",
+    "Hamlet is a comedy about a prince",
+    "Lincoln was born in a cabin",
+    "Istanbul has a large harbour",
+    "Mandela spent years in prison",
 )
 
 
@@ -55,7 +66,7 @@ def verify(
     fact: str,
     *,
     run: str | None = None,
-    samples: int = 8,
+    samples: int = 19,
     seed: int = 0,
     name: str | None = None,
     store: Address = None,
@@ -69,7 +80,8 @@ def verify(
         fact: One literal, such as "IsStudentOf(Aristotle, Plato)".
         run: The run whose model and settings read it. Not needed where the store has one run.
             In a store with none, the settings are those of a new run.
-        samples: How many other claims to try, and how many random vectors.
+        samples: How many other claims to try, and how many random vectors. To beat all of 19
+            has a chance of 1 in 20.
         seed: For both.
         name: The stored result's name. Default: made from its settings.
         store: The store's folder or neo4j:// address.
@@ -79,9 +91,9 @@ def verify(
 
     Returns:
         `log_p` for each `layer` and `condition`: state, other claims, random, name alone, and
-        without each weighted token. For other claims and random it is the mean, and one more
-        sample would lie between `low` and `high` 95 times in 100. `attrs` has the result's name
-        and notes, of which the first says what it shows.
+        without each weighted token. For other claims and random it is the samples' mean, and
+        `low` to `high` is their range. `attrs` has the result's name and notes, of which the first
+        says what it shows.
 
     Example:
         >>> latentgraph.verify(claim, "IsStudentOf(Aristotle, Plato)", run="fever")
@@ -115,15 +127,13 @@ def verify(
         "name alone": [evidence.of_name()],
         **{f"without {token}": [one] for token, one in evidence.without_each_token().items()},
     }
-    trials = [
-        (condition, one) for condition, all_vectors in conditions.items() for one in all_vectors
-    ]
-    found: dict[str, list[list[float]]] = {condition: [] for condition in conditions}
-    for condition, vectors in tqdm(trials, unit="trial", delay=2, disable=not progress):
-        found[condition].append(evidence.log_probs(vectors).tolist())
-    log_probs = {condition: np.array(values) for condition, values in found.items()}
+    trials = [one for of_condition in conditions.values() for one in of_condition]
+    groups = list(batches(trials, ceil(ROWS_AT_A_TIME / len(method.layers))))
+    bar = tqdm(groups, unit="batch", delay=2, disable=not progress)
+    found = iter([one for some in bar for one in evidence.log_probs(some).tolist()])
+    log_probs = {key: np.array([*islice(found, len(some))]) for key, some in conditions.items()}
 
-    notes = [conclusion(literal.literal, evidence.name, method.layers, log_probs)]
+    notes = [conclusion(literal.literal, evidence.name, log_probs)]
     if stored and asked.id not in known:
         notes.append(f"The run {stored.name!r} lacks this claim. It was read as a new one.")
     if stored and stored.method == "import":
@@ -131,45 +141,41 @@ def verify(
     if warning := method.run.unreadable_warning:
         notes.append(warning)
     table = pd.concat(
-        pd.DataFrame({"layer": method.layers, "condition": condition, **summary(values)})
+        pd.DataFrame({"layer": method.layers, "condition": condition, **_summary(values)})
         for condition, values in log_probs.items()
     )
     return keeper.keep(table.sort_values("layer", kind="stable", ignore_index=True), notes)
 
 
-def summary(log_probs: np.ndarray) -> dict[str, Any]:
-    """The mean of the samples, which are the rows, and Student's interval for one more of them.
+def _summary(log_probs: np.ndarray) -> dict[str, Any]:
+    """Of [samples, layers]. The claim's state is one sample, and so is held against their range.
 
-    The claim's state is one sample, so the narrower interval of the mean would flatter it.
+    An interval of their mean would flatter it, and they are far from normal.
     """
-    count, mean, reach = len(log_probs), log_probs.mean(0), 0
-    if count > 1:
-        quantile = stats.t.ppf((1 + COVERAGE) / 2, count - 1)
-        reach = quantile * log_probs.std(0, ddof=1) * np.sqrt(1 + 1 / count)
-    return {"log_p": mean, "low": mean - reach, "high": np.minimum(mean + reach, 0)}
+    return {"log_p": log_probs.mean(0), "low": log_probs.min(0), "high": log_probs.max(0)}
 
 
-def conclusion(
-    literal: str, name: str, layers: tuple[int, ...], log_probs: dict[str, np.ndarray]
-) -> str:
-    """One sentence. Each layer is another chance to stand out, so their mean is tested too."""
-    [state], controls = log_probs["state"], [log_probs["other claims"], log_probs["random"]]
-    above = state > np.max([summary(one)["high"] for one in controls], axis=0)
-    overall = all(state.mean() > summary(one.mean(1))["high"] for one in controls)
-    likelier = f"{literal} is likelier under the claim's states than under other claims' and noise"
-    where = f"{above.sum()} of {len(layers)} layers"
-    if not overall:
-        found = f"in {where}, but not on average over them" if above.any() else "in no layer"
+def conclusion(literal: str, name: str, log_probs: dict[str, np.ndarray]) -> str:
+    """One sentence. Each layer is another chance to stand out, so it goes by their mean."""
+    [state], others, noise = (log_probs[one] for one in ("state", "other claims", "random"))
+    rivals = [int((one.mean(1) >= state.mean()).sum()) for one in (others, noise)]
+    chance, samples = (max(rivals) + 1) / (len(others) + 1), len(others)
+    above = (state > np.maximum(others.max(0), noise.max(0))).sum()
+    found = (
+        f"Over the layers, {literal} is likelier under the claim's states than under "
+        f"{samples - rivals[0]} of {samples} other claims' and {samples - rivals[1]} of {samples} "
+        f"random vectors (p = {chance:.2g}; above all of them in {above} of {len(state)} layers)"
+    )
+    if chance > CONVINCING:
         return (
-            f"{likelier} {found}: that is {'weak' if above.any() else 'no'} evidence that the "
-            "states hold it, and does not show that the model lacks it."
+            f"{found}: that is {'weak' if chance <= SUGGESTIVE else 'no'} evidence that the states "
+            "lead the decoder to it, and does not show that the model lacks it."
         )
-    gain = (state - log_probs["other claims"].mean(0)).mean()
-    by_name = (log_probs["name alone"] - log_probs["other claims"].mean(0)).mean()
+    gain, by_name = (one.mean() - others.mean() for one in (state, log_probs["name alone"]))
     return (
-        f"{likelier} in {where}, by {gain:.1f} nats over other claims on average, where “{name}” "
-        f"alone gives {by_name:.1f}: that shows that the states lead the decoder to it, and not "
-        "that they hold more than its names, nor that the model believes or uses it."
+        f"{found}, by {gain:.1f} nats over other claims, where “{name}” alone gives {by_name:.1f}: "
+        "that shows that the states lead the decoder to it, and not that they hold more than its "
+        "names, nor that the model believes or uses it."
     )
 
 

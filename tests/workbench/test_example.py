@@ -29,4 +29,4 @@ def test_the_notebook_shows_what_it_says(tmp_path):
     assert "<td>Munich</td>" not in edit["text/html"]
     printed = "".join(output.get("text", "") for output in outputs)
     assert "Japan is read best from 'Kyoto'" in printed
-    assert "the states lead the decoder to it" in printed
+    assert re.search(r"under 1[89] of 19 other claims' and 19 of 19 random", printed)

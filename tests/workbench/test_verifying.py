@@ -4,14 +4,13 @@ import random
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import latentgraph
 from latentgraph import LatentGraphError
 from latentgraph.methods.base import noise_like
 from latentgraph.methods.tagger import Tagger
 from latentgraph.workbench.settings import question_for
-from latentgraph.workbench.verifying import SPARE_CLAIMS, conclusion, summary
+from latentgraph.workbench.verifying import SPARE_CLAIMS, conclusion
 from tests import tiny
 from tests.workbench import plain
 
@@ -53,11 +52,8 @@ def test_every_condition_is_a_plain_computations(pair, results, method):
     assert table["condition"].tolist() == [*expected] * 2
     for condition, samples in expected.items():
         values, rows = np.array([*map(log_p, samples)]), table[table["condition"] == condition]
-        mean = values.mean(0)
-        ends = (mean, mean)
-        if len(samples) > 1:
-            ends = stats.t.interval(0.95, 2, mean, values.std(0, ddof=1) * (4 / 3) ** 0.5)
-        np.testing.assert_allclose(rows[["log_p", "low", "high"]].T, [mean, *ends], atol=5e-3)
+        summary = [values.mean(0), values.min(0), values.max(0)]
+        np.testing.assert_allclose(rows[["log_p", "low", "high"]].T, summary, atol=5e-3)
     assert table["log_p"].std() > 0.1
 
 
@@ -103,16 +99,16 @@ def test_under_entities_it_is_the_log_of_the_confidence(results):
 
 
 def test_a_state_like_any_other_is_rarely_taken_for_evidence():
-    draws = np.random.default_rng(0).normal(-30, 2, (9, 4000))
-    found = summary(draws[1:])
-    inside = (found["low"] < draws[0]) & (draws[0] < found["high"])
-    assert inside.mean() == pytest.approx(0.95, abs=0.01)
+    draws = np.random.default_rng(0)
 
-    def said(state):
-        controls = {"other claims": draws[1:, :4], "random": draws[1:, 4:8]}
-        log_probs = {"state": np.array([state]), "name alone": np.full((1, 4), -25.0), **controls}
-        return conclusion("A(b)", "b", (0, 1, 2, 3), log_probs)
+    def said(state=None):
+        own, others = np.split(-draws.exponential(8, (20, 4)), [1])
+        log_probs = {"state": own if state is None else np.full((1, 4), state)}
+        log_probs |= {"other claims": others, "random": others - 50, "name alone": own}
+        return conclusion("A(b)", "b", log_probs)
 
-    assert "in no layer: that is no evidence" in said([-30] * 4)
-    assert "in 1 of 4 layers, but not on average" in said([-20, -34, -34, -34])
-    assert "in 4 of 4 layers, by 20." in said([-9.5] * 4)
+    assert np.mean(["that shows" in said() for _ in range(2000)]) == pytest.approx(0.05, abs=0.015)
+    # Skewed controls, of which some come near certainty, must not hide a state that is certain.
+    assert "p = 0.05; above all of them in 4 of 4 layers), by" in said(-1e-4)
+    assert "0 of 19 other claims' and 19 of 19 random vectors (p = 1;" in said(-45)
+    assert "no evidence" in said(-45)

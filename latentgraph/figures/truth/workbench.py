@@ -101,8 +101,8 @@ def _short(text: str, longest: int) -> str:
 
 EVIDENCE = Exhibit(
     "Evidence",
-    "A fact's log-probability under the claim's states and under controls. A band holds 95% of "
-    "single samples. The map shows how it changes when one token's state is left out.",
+    "A fact's log-probability under the claim's states and under controls. A band is the range of "
+    "its samples. The map shows how it changes when one token's state is left out.",
     evidence,
     table=attrgetter("table"),
 )
