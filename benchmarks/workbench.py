@@ -114,7 +114,7 @@ class Peer:
             first = len(encode(head))
             log_probs += self.log_probs(encode(f"{head} {ANSWER}"), first, first - 2, pins)
         logits = self.model.lm_head(self.model.model.norm(states.flatten(0, 1)))
-        return log_probs.exp(), 1 + (logits > logits[:, encode(f" {ANSWER}")[:1]]).sum(1)
+        return (log_probs / 2).exp(), 1 + (logits > logits[:, encode(f" {ANSWER}")[:1]]).sum(1)
 
 
 def compared(name, size, model, ours, theirs):

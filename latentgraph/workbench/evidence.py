@@ -151,7 +151,7 @@ class Answer(Evidence):
         reader, vectors = self.method.reader, torch.cat(trials)
         if self.fact.unary:
             [shares] = reader.kinds([reader.pinned(self.question, self.name, vectors)])
-            found = shares[..., kinds_within((self.fact.object.lower(),))].sum(-1).log().sum(0)
+            found = shares[..., kinds_within((self.fact.object.lower(),))].sum(-1).log().mean(0)
         else:
             found = reader.log_confidences(self.question, self.fact.object, vectors)
         return found.view(len(trials), -1)

@@ -14,11 +14,11 @@ from torch import Tensor
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice
+from latentgraph.core.records import DEFAULT_CONFIDENCE
 from latentgraph.facts.forms import occurs, plain_words
 from latentgraph.files.claims import clean_text
 from latentgraph.ingest.settings import load_models, made_by
 from latentgraph.methods.entities.asking import Asker
-from latentgraph.methods.entities.method import Entities
 from latentgraph.methods.entities.prompts import BEFORE_A_CLAIM, row_after
 from latentgraph.model.lens import lens_ranks
 from latentgraph.store import Address
@@ -101,10 +101,10 @@ def _notes(table: pd.DataFrame, text: str, answer: str, first_token: str) -> lis
         f"{answer} is read best from {place(best)}, with confidence {best['confidence']:.2f}. "
         f"The logit lens ranks {first_token!r} best, at {lens['lens_rank']:,}, for {place(lens)}."
     ]
-    if best["confidence"] < (threshold := Entities.settings["min_confidence"]):
+    if best["confidence"] < DEFAULT_CONFIDENCE:
         notes.append(
-            f"No state reaches {threshold}, from which `entities` makes a fact. That does not show "
-            "that the model lacks it: `latentgraph validate` tells how well it can be read."
+            f"No state reaches {DEFAULT_CONFIDENCE}, from which `entities` makes a fact. That does "
+            "not show that the model lacks it: `latentgraph validate` tells how well it is read."
         )
     if occurs(answer, plain_words(text)):
         notes.append(f"The text itself has {answer}, so from there on a state may merely copy it.")

@@ -14,6 +14,7 @@ from torch import Tensor
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.layers import LayerChoice, parse_layers
 from latentgraph.core.records import (
+    DEFAULT_CONFIDENCE,
     Claim,
     Curve,
     Decoded,
@@ -28,7 +29,6 @@ from latentgraph.files.claims import clean_text
 from latentgraph.ingest.imports import import_decoded
 from latentgraph.ingest.settings import library_versions, made_by
 from latentgraph.methods.entities.asking import PLACEHOLDER, Answers, Asker
-from latentgraph.methods.entities.method import Entities
 from latentgraph.methods.paper import Paper
 from latentgraph.methods.prompts import read_prompts
 from latentgraph.methods.writing import Target, check_target_layer
@@ -112,7 +112,7 @@ def read(
         answers = _answers(Asker(decoder, source=model), asked, rows, None if direction else places)
         table = pd.DataFrame(map(_best, answers), columns=["text", "confidence"])
         outputs = [Output(layer, "") for layer in places]
-        threshold = settings.get("min_confidence", Entities.settings["min_confidence"])
+        threshold = settings.get("min_confidence", DEFAULT_CONFIDENCE)
         made |= {"questions": (asked,), "min_confidence": threshold}
         made["options"] = {"question": asked.relation, "direction": direction}
     else:

@@ -4,7 +4,7 @@ from contextlib import ExitStack, contextmanager
 
 import torch
 
-from latentgraph.methods.entities.calibration import _sentence
+from latentgraph.methods.entities.calibration import in_a_sentence
 from latentgraph.methods.entities.questions import calibration_names, example_sets
 from latentgraph.methods.prompts import read_prompts
 from tests import tiny
@@ -77,7 +77,7 @@ def log_p(network, ids, first, positions, vectors_by_layer):
 
 
 def log_confidences(network, question, answer, states_by_layer):
-    """For each layer and state in a statement, the answer's probability under both example sets.
+    """For each layer and state, the answer's mean log-probability under the two sets.
 
     The names and examples are the method's data. All arithmetic is done again here.
     """
@@ -87,8 +87,10 @@ def log_confidences(network, question, answer, states_by_layer):
         return found.mean(0), (found - found.mean(0)).norm(dim=-1).mean(0)
 
     def in_statement(name):
-        before = TOKENIZER(f"Statement: {_sentence(name)[0].removesuffix(name)}".rstrip()).input_ids
-        own = states(network, TOKENIZER(f"Statement: {_sentence(name)[0]}").input_ids)
+        before = TOKENIZER(
+            f"Statement: {in_a_sentence(name)[0].removesuffix(name)}".rstrip()
+        ).input_ids
+        own = states(network, TOKENIZER(f"Statement: {in_a_sentence(name)[0]}").input_ids)
         own = own[:, len(before) :]
         own = own[:, 1:] if TOKENIZER.tokenize(f" {name}")[0] == "Ġ" else own
         return (own[:, -1] + own.mean(1)) / 2
@@ -106,4 +108,4 @@ def log_confidences(network, question, answer, states_by_layer):
             direction = (state - mean[layer]) / spread[layer]
             pins = {j: means[j] + spreads[j] * direction for j in range(len(means) - 1)}
             log_probs[row] += log_p(network, ids, len(asking), len(asking) - 2, pins)
-    return log_probs
+    return log_probs / 2

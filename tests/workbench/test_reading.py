@@ -62,14 +62,14 @@ def test_a_runs_states_give_its_readings_and_can_be_stored(embedded, monkeypatch
         latentgraph.read(-vectors, run="run", into="mine", claim=TEXT, **options)
 
     # Random weights give no answer, so some are put in their place.
-    answers = [{"Japan": [0.9], "China": [0.1]}, {}, {"Japan": [0.6]}]
+    answers = [{"Japan": [0.9], "China": [0.3]}, {}, {"Japan": [0.8]}]
     monkeypatch.setattr(Asker, "answers", lambda *_: answers)
     asking = {"question": "country", "layers": [3, 0, 1], "into": "asked", "claim": "Kyoto"}
     found = latentgraph.read(vectors[:3, 0], **asking, **options)
     assert found[["layer", "text"]].to_numpy().tolist() == [[3, "Japan"], [0, ""], [1, "Japan"]]
     facts = latentgraph.query("facts", run="asked", store=embedded)
     assert facts[["layer", "subject", "object", "confidence"]].to_numpy().tolist() == [
-        [1, "Kyoto", "Japan", 0.6],
+        [1, "Kyoto", "Japan", 0.8],
         [3, "Kyoto", "Japan", 0.9],
     ]
 

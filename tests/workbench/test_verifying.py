@@ -7,6 +7,7 @@ import pytest
 
 import latentgraph
 from latentgraph import LatentGraphError
+from latentgraph.ingest.settings import checked_settings, open_method
 from latentgraph.methods.base import noise_like
 from latentgraph.methods.tagger import Tagger
 from latentgraph.workbench.settings import question_for
@@ -93,7 +94,15 @@ def test_under_entities_it_is_the_log_of_the_confidence(results):
     cells = [(layer, (own[layer, -1] + own[layer].mean(0)) / 2) for layer in LAYERS]
     expected = plain.log_confidences(stock, question, "Peru", cells)
     np.testing.assert_allclose(table[table["condition"] == "state"]["log_p"], expected, atol=2e-3)
-    assert (latentgraph.verify("We saw Berlin", "IsCity(Berlin)", **options)["log_p"] < 0).all()
+
+    # A kind's is that of the run's own curve.
+    settings = {name: options[name] for name in ("model", "layers", "method", "questions")}
+    method = open_method(checked_settings(settings), "run")
+    [mentions] = method.mentions([latentgraph.Claim("We saw Berlin")])
+    method.ask(mentions)
+    table = latentgraph.verify("We saw Berlin", "IsCity(Berlin)", **options)
+    expected = np.log([mentions[0].confidences["is", "City"][layer] for layer in LAYERS])
+    np.testing.assert_allclose(table[table["condition"] == "state"]["log_p"], expected, atol=2e-3)
     with pytest.raises(LatentGraphError, match="a mention of the claim: Berlin"):
         latentgraph.verify("We saw Berlin", "Country(Lima, Peru)", **options)
 
