@@ -1,16 +1,16 @@
 """From what a model wrote for a claim to the rows of that claim's graph."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 from latentgraph.core.graph_rows import ClaimGraph, EntityRow, FactRow, Origin, ReadingRow
 from latentgraph.core.names import fact_key, key
-from latentgraph.core.records import Control, Decoded, Fact, Output, Parsed, Run
+from latentgraph.core.records import Decoded, Fact, Output, Parsed, Prompts, Run
 from latentgraph.facts import forms
 from latentgraph.facts.curves import read_curves
 from latentgraph.facts.examples import Topic, foreign_topics, topic_of, topics_in
 from latentgraph.facts.literals import parse
+from latentgraph.facts.prior import from_prompts
 
 WRITTEN_UNDER = {"reading": "target", "answer": "source"}  # the prompt, by kind of output
 
@@ -39,12 +39,15 @@ def claim_graph(run: Run, decoded: Decoded) -> ClaimGraph:
             reading = _with_focus(reading, focus, origin, facts, entities)
         readings.append(reading)
         edges += facts
+    if run.min_confidence is None:  # else every fact is about a mention
+        edges = [_with_prior(fact, entities, run.prompts) for fact in edges]
     return ClaimGraph(decoded, tuple(readings), tuple(entities.values()), tuple(edges))
 
 
-def prior_keys(controls: Iterable[Control]) -> list[str]:
-    """The keys of the facts that the controls give."""
-    return sorted({fact_key(f) for one in controls for f in parse(one.text, one.cut_off).facts})
+def _with_prior(fact: FactRow, entities: dict[str, EntityRow], prompts: Prompts) -> FactRow:
+    if fact.in_claim:
+        return fact
+    return replace(fact, prior=from_prompts(fact, entities, prompts) or None)
 
 
 def _entities(facts: list[Fact], claim: str, topics: list[Topic]) -> dict[str, EntityRow]:

@@ -13,7 +13,7 @@ import pandas as pd
 from latentgraph.core.errors import LatentGraphError
 
 FORMAT = 2
-INDEXED = ("Run", "Claim", "Concept", "Submission")  # the labels that are looked up by lg_id
+INDEXED = ("Run", "Claim", "Concept", "Tally", "Submission")  # the labels looked up by lg_id
 READ_ONLY = "Queries can only read. `latentgraph delete` removes a run."
 AGAIN = "and run the same command again; what was stored is kept."
 
@@ -57,6 +57,10 @@ class Store(ABC):
 
     @abstractmethod
     def create(self) -> None: ...
+
+    @abstractmethod
+    def add_indexes(self) -> None:
+        """Adds those that the store lacks, as one of an older format does."""
 
     @abstractmethod
     def replace_format(self, old: int, new: int) -> None:

@@ -5,6 +5,7 @@ from latentgraph.store import Address, connect
 from latentgraph.store.runs import batches, claim_ids, deletable_run
 
 CLAIMS_PER_DELETE = 50
+TALLIES_PER_DELETE = 10_000
 
 
 def delete(run: str, *, store: Address = None) -> None:
@@ -19,4 +20,7 @@ def delete(run: str, *, store: Address = None) -> None:
     store.write((cypher.text("write/start_delete"), params))
     for ids in batches(claim_ids(store, params["run"]), CLAIMS_PER_DELETE):
         store.write((cypher.text("write/delete_claims"), params | {"ids": ids}))
+    some_tallies = cypher.text("write/delete_tallies"), params | {"limit": TALLIES_PER_DELETE}
+    while store.write(some_tallies)["deleted"][0]:
+        pass
     store.write((cypher.text("write/delete_run"), params))

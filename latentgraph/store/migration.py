@@ -11,7 +11,8 @@ from tqdm import tqdm
 
 from latentgraph import cypher
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.facts.graph import claim_graph, prior_keys
+from latentgraph.facts.graph import claim_graph
+from latentgraph.facts.prior import control_keys
 from latentgraph.store.base import FORMAT, Store
 from latentgraph.store.runs import load_controls, load_decoded, load_run
 from latentgraph.store.writes import rewrite_claims, write_controls
@@ -33,6 +34,7 @@ def migrate(store: Store) -> None:
     unfinished.expected_format = MIGRATING
     try:
         store.replace_format(found, MIGRATING)
+        unfinished.add_indexes()
         for run in unfinished.read(cypher.text("read/run_nodes"))["run"]:
             if not run.get("deleting"):
                 _derive_again(unfinished, run["name"])
@@ -53,6 +55,5 @@ def _derive_again(store: Store, name: str) -> None:
     with tqdm(claims, desc=name, total=len(digests), unit="claim", smoothing=0, delay=1) as bar:
         rewrite_claims(store, name, (claim_graph(run, one) for one in bar), digests)
     if controls := load_controls(store, name):
-        prior = prior_keys(controls)
-        store.write((cypher.text("migrate/prior"), {"run": name, "prior": prior}))
-        write_controls(store, name, controls, prior)
+        write_controls(store, name, controls, control_keys(controls))
+        store.write((cypher.text("migrate/run"), {"run": name}))

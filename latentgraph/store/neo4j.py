@@ -71,13 +71,16 @@ class Neo4jStore(Store):
         return found[0] if found else None
 
     def create(self) -> None:
+        self.add_indexes()
+        self._commit(_run_all, [(queries.text("write/format"), {"format": FORMAT})])
+
+    def add_indexes(self) -> None:
         for label in ("LatentGraph", *INDEXED):
             constraint = (
                 f"CREATE CONSTRAINT latentgraph_{label.lower()} IF NOT EXISTS "
                 f"FOR (n:{label}) REQUIRE n.lg_id IS UNIQUE"
             )
             self._commit(_run_all, [(constraint, {})])
-        self._commit(_run_all, [(queries.text("write/format"), {"format": FORMAT})])
 
     def replace_format(self, old: int, new: int) -> None:
         self._commit(_run_all, [(queries.text("migrate/format"), {"old": old, "new": new})])

@@ -8,11 +8,11 @@ from typing import Any
 from latentgraph import cypher
 from latentgraph.core.graph_rows import ClaimGraph, EntityRow, FactRow, ReadingRow
 from latentgraph.core.records import Control
+from latentgraph.facts.prior import RELATED_CLAIMS, UNRELATED_CLAIMS, names_in
 from latentgraph.store.base import Statement, Store, as_json
-from latentgraph.store.runs import batches, claim_ids, gone, present
+from latentgraph.store.runs import batches, gone, present
 
 CLAIMS_PER_WRITE = 25
-CLAIMS_PER_MARKING = 100
 
 
 def write_claim(store: Store, run_name: str, graph: ClaimGraph) -> None:
@@ -95,17 +95,28 @@ def _claim_params(run_name: str, graph: ClaimGraph) -> dict[str, Any]:
             for position, curve in enumerate(graph.decoded.curves)
         ],
         "entities": [
-            {"concept": _concept_id(row.key), "properties": part(row, row.key)}
+            {"concept": _short_id(row.key), "properties": part(row, row.key)}
             for row in graph.entities
         ],
         "facts": [fact(row) for row in graph.facts],
+        "tallies": _tallies(run_name, {row.key for row in graph.facts if row.prior is not False}),
+        "names": names_in(claim.text),
+        "unrelated_claims": UNRELATED_CLAIMS,
+        "related_claims": RELATED_CLAIMS,
     }
     # Tells what was computed from a claim whether it has since been replaced.
     params["claim"]["digest"] = hashlib.sha256(as_json(params).encode()).hexdigest()[:16]
     return params
 
 
-def _concept_id(key: str) -> str:
+def _tallies(run_name: str, fact_keys: Iterable[str]) -> list[dict[str, str]]:
+    return [
+        {"lg_id": f"{run_name}/{_short_id(key)}", "key": key, "subject": key.split(" ")[1]}
+        for key in sorted(fact_keys)
+    ]
+
+
+def _short_id(key: str) -> str:
     """A model can write a name that is too long for an index."""
     return hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:32]
 
@@ -113,19 +124,10 @@ def _concept_id(key: str) -> str:
 def write_controls(
     store: Store, run_name: str, controls: Iterable[Control], prior: Iterable[str]
 ) -> None:
-    """Adds the controls that are missing, and marks the facts whose key is in `prior`.
-
-    The controls go in last: marking a large run takes many transactions, and if it is
-    interrupted they still look undone, so that running again finishes it.
-    """
+    """One transaction: adds the missing controls, and marks the facts whose key is in `prior`."""
     run = {"run": run_name}
-    added = store.write((cypher.text("write/prior"), run | {"prior": sorted(set(prior))}))
-    if added.empty:
-        raise gone(run_name)
-    if added["unmarked"][0]:
-        for ids in batches(claim_ids(store, run_name), CLAIMS_PER_MARKING):
-            store.write((cypher.text("write/mark_prior"), run | {"ids": ids}))
     rows = {f"{run_name}/{row.kind}/{row.claim}/{row.layer}": row for row in controls}
     properties = [present(vars(row)) | run | {"lg_id": lg_id} for lg_id, row in rows.items()]
-    params = run | {"controls": properties, "marked": added["size"][0]}
-    store.write((cypher.text("write/controls"), params))
+    params = run | {"controls": properties, "tallies": _tallies(run_name, set(prior))}
+    if store.write((cypher.text("write/controls"), params)).empty:
+        raise gone(run_name)

@@ -101,14 +101,14 @@ def rows(address):
 
 def _claim(row):
     """The id of the claim that a node or an edge is part of, if any."""
-    if row["kind"] in ("Run", "Concept", "Control", "HAS_CONTROL"):
+    if row["kind"] in ("Run", "Concept", "Tally", "Control", "HAS_CONTROL"):
         return None
     owner = row.get("owner") or row["target" if row["kind"] == "HAS_CLAIM" else "source"]
     return "/".join(owner.split("/")[:2])
 
 
 def _lines(rows, *ignored):
-    """Facts are marked as `prior` only after the last claim."""
+    """A fact may be marked as `prior` only by later claims, or by the controls."""
     kept = [
         row | {"properties": {k: v for k, v in row["properties"].items() if k not in ignored}}
         for row in rows

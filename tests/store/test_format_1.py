@@ -89,10 +89,13 @@ def make_old(store):
         store_controls(store, "run", [Control("placeholder", "DiedOn(Tom, May 5, 1821)")])
         graphs = [claim_graph(RUN, decoded) for decoded in claims]
     for place, graph in enumerate(graphs):
-        facts = tuple(replace(fact, in_claim=None) for fact in graph.facts)
+        facts = tuple(replace(fact, in_claim=None, prior=False) for fact in graph.facts)
         entities = tuple(replace(entity, example="Hamlet") for entity in graph.entities)
         graphs[place] = replace(graph, facts=facts, entities=entities)
     write_claims(store, "run", graphs)
+    store.write(("MATCH (tally:Tally) DELETE tally", {}))
+    store.write(("MATCH (run:Run {name: 'run'}) SET run.prior = [], run.prior_marked = 0", {}))
+    store.write(("MATCH ()-[f:FACT {layer: 2}]->() SET f.prior = true", {}))
     write_scores(store, "run", {BORN.claim.id: Probed("probe", 1, (0, 1), (0.25, 0.5))})
     assert born(store)[0] == ["July 4", False]
     store.replace_format(FORMAT, 1)

@@ -11,13 +11,10 @@ from hypothesis import strategies as st
 
 import latentgraph
 from latentgraph import LatentGraphError, cypher
-from latentgraph.core import tables
-from latentgraph.core.names import fact_key
-from latentgraph.core.records import Attention, Claim, Control, Decoded, Output, Prompt, Token
+from latentgraph.core.records import Attention, Claim, Decoded, Output, Prompt, Token
 from latentgraph.facts.graph import claim_graph
-from latentgraph.facts.literals import parse
-from latentgraph.store import connect, deleting, runs, writes
-from latentgraph.store.runs import load_controls, load_decoded, load_run, start_run
+from latentgraph.store import connect, deleting, runs
+from latentgraph.store.runs import load_decoded, load_run, start_run
 from latentgraph.store.writes import write_claim, write_controls
 from tests.generated import generate, generated_claims, generated_run
 from tests.store import writer
@@ -117,29 +114,6 @@ def test_a_run_needs_a_usable_name(embedded, name):
         start_run(embedded, replace(RUN, name=name))
 
 
-def priors(store):
-    rows = tables.rows(latentgraph.query("facts", store=store))
-    return [row["prior"] for row in rows]
-
-
-def test_controls_mark_earlier_and_later_claims(store):
-    texts = ["IsCity(Paris)", "IsCity(Rome)"]
-    paris, rome = (fact_key(parse(text).facts[0]) for text in texts)
-    controls = [Control("placeholder", texts[0]), Control("random", texts[1], True, "abc", 3)]
-    start_run(store, RUN)
-    add(store, "a", *texts)
-    assert priors(store) == [None, None]
-    write_controls(store, "run", [], [])
-    assert priors(store) == [False, False]
-    write_controls(store, "run", controls[:1], [paris])
-    add(store, "b", *texts)
-    assert priors(store) == [True, False] * 2
-    assert len(latentgraph.query("facts", {"hide_prior": True}, store=store)) == 2
-    write_controls(store, "run", controls, [rome])
-    assert priors(store) == [True] * 4
-    assert load_controls(store, "run") == controls
-
-
 def stop_at(monkeypatch, store, name):
     """The second write of that statement is interrupted."""
     write, seen = store.write, []
@@ -153,19 +127,6 @@ def stop_at(monkeypatch, store, name):
 
     monkeypatch.setattr(store, "write", stopping)
     return pytest.raises(KeyboardInterrupt)
-
-
-def test_interrupted_marking_is_finished_by_running_again(store, monkeypatch):
-    start_run(store, RUN)
-    for text in "abc":
-        add(store, text, "IsCity(Paris)")
-    given = [Control("placeholder", "IsCity(Paris)")], [fact_key(parse("IsCity(Paris)").facts[0])]
-    monkeypatch.setattr(writes, "CLAIMS_PER_MARKING", 1)
-    with stop_at(monkeypatch, store, "write/mark_prior"):
-        write_controls(store, "run", *given)
-    assert load_controls(store, "run") == []
-    write_controls(store, "run", *given)
-    assert priors(store) == [True] * 3
 
 
 def test_deleting_leaves_the_other_runs_and_no_orphans(store, monkeypatch):
@@ -185,6 +146,7 @@ def test_deleting_leaves_the_other_runs_and_no_orphans(store, monkeypatch):
     with pytest.raises(LatentGraphError, match="deleted"):
         add(store, "late", "P(a)")
 
+    monkeypatch.setattr(deleting, "TALLIES_PER_DELETE", 20)
     latentgraph.delete("run", store=store)
     assert census(store) == before
     assert latentgraph.query("facts", store=store).equals(facts)
@@ -209,7 +171,7 @@ def test_other_peoples_data_is_left_alone(neo4j, server):
     assert latentgraph.runs(store=neo4j).empty
 
     generate(neo4j, claims=2, layers=4)
-    write_controls(neo4j, "generated", [], ["new"])
+    write_controls(neo4j, "generated", [], ["+ a is b"])
     assert latentgraph.runs(store=neo4j)["claims"].tolist() == [2]
     for name in ("readings", "facts"):
         assert "Theirs" not in latentgraph.query(name, store=neo4j).to_csv()

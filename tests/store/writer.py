@@ -34,6 +34,7 @@ def expected_census(claims):
     return {
         "Run": 1,
         "Concept": len(set(entities)),
+        "Tally": len({fact.key for graph in graphs for fact in graph.facts if not fact.in_claim}),
         "FACT": sum(len(graph.facts) for graph in graphs),
         **dict.fromkeys(["Claim", "HAS_CLAIM"], claims),
         **dict.fromkeys(["Reading", "HAS_READING"], claims * (LAYERS + 1)),

@@ -30,7 +30,7 @@ def file_for(*identity: object) -> Path:
 
 
 def fingerprint(store: Store, run: str, claims: pd.DataFrame) -> str:
-    """A claim's digest covers its readings and facts, and the settings include the prior."""
+    """A claim's digest covers its readings and facts. The marks follow from those and controls."""
     [(settings, controls)] = store.read(cypher.text("report/run"), {"run": run}).to_numpy()
     contents = claims[["claim_id", "gold", "digest"]].to_json(orient="values")
     return _digest([_code(), _libraries(), repr(MEASURES), settings, sorted(controls), contents])

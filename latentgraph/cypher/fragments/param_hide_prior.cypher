@@ -1,1 +1,1 @@
-// param hide_prior = false: leave out the facts that the controls give too
+// param hide_prior = false: leave out the facts that the decoder writes whatever the claim

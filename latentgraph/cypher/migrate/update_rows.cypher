@@ -1,10 +1,8 @@
 // Brings a stored claim's rows up to date, and adds those that it lacks. Nodes and edges stay in
 // place, so that probe scores and whatever other programs have attached to them are kept.
-MATCH (run:Run {lg_id: $run})
 MATCH (c:Claim {lg_id: $claim.lg_id})
-WITH run, c WHERE coalesce(c.digest, '') <> $claim.digest
-// The facts get their prior marks afterwards, as they do when a run gains controls.
-SET c.digest = $claim.digest, run.prior_marked = null
+WITH c WHERE coalesce(c.digest, '') <> $claim.digest
+SET c.digest = $claim.digest
 WITH c
 CALL (c) {
   MATCH (c)-[:HAS_READING]->(r:Reading)
@@ -12,14 +10,15 @@ CALL (c) {
   WHERE row IS NOT NULL
   SET r += row
 }
+{{tally}}
 UNWIND $entities AS row
 MERGE (concept:Concept {lg_id: row.concept})
 ON CREATE SET concept.key = row.properties.key
 MERGE (c)-[:MENTIONS]->(e:Entity {lg_id: row.properties.lg_id})
 MERGE (e)-[:REFERS_TO]->(concept)
 SET e += row.properties
-WITH collect(e) AS entities
+WITH prior, collect(e) AS entities
 UNWIND $facts AS row
-WITH row, entities[row.source] AS source, entities[row.target] AS target
+WITH prior, row, entities[row.source] AS source, entities[row.target] AS target
 MERGE (source)-[f:FACT {layer: row.properties.layer, key: row.properties.key}]->(target)
-SET f += row.properties
+SET f += row.properties, {{f_gets_its_mark}}

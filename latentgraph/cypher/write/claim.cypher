@@ -10,7 +10,8 @@ CALL {
   FOREACH (row IN $readings | CREATE (c)-[:HAS_READING]->(r:Reading) SET r = row)
   FOREACH (row IN $attention | CREATE (c)-[:HAS_ATTENTION]->(a:Attention) SET a = row)
   FOREACH (row IN $curves | CREATE (c)-[:HAS_CURVE]->(k:Curve) SET k = row)
-  WITH c, run.prior AS prior
+  WITH c
+  {{tally}}
   UNWIND $entities AS row
   MERGE (concept:Concept {lg_id: row.concept})
   ON CREATE SET concept.key = row.properties.key
@@ -20,6 +21,6 @@ CALL {
   UNWIND $facts AS row
   WITH prior, row, entities[row.source] AS source, entities[row.target] AS target
   CREATE (source)-[f:FACT]->(target)
-  SET f = row.properties, f.prior = row.properties.key IN prior
+  SET f = row.properties, {{f_gets_its_mark}}
 }
 RETURN run.name AS run

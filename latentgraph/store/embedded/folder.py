@@ -47,10 +47,10 @@ EDGES = (
     "FACT",
 )
 SCHEMA = [
-    *(f"CREATE VERTEX TYPE {label}" for label in LABELS),
-    *(f"CREATE EDGE TYPE {kind}" for kind in EDGES),
-    *(f"CREATE PROPERTY {label}.lg_id STRING" for label in INDEXED),
-    *(f"CREATE INDEX ON {label} (lg_id) UNIQUE" for label in INDEXED),
+    *(f"CREATE VERTEX TYPE {label} IF NOT EXISTS" for label in LABELS),
+    *(f"CREATE EDGE TYPE {kind} IF NOT EXISTS" for kind in EDGES),
+    *(f"CREATE PROPERTY {label}.lg_id IF NOT EXISTS STRING" for label in INDEXED),
+    *(f"CREATE INDEX IF NOT EXISTS ON {label} (lg_id) UNIQUE" for label in INDEXED),
 ]
 
 
@@ -82,10 +82,13 @@ class EmbeddedStore(Store):
             unfinished = self.folder / UNFINISHED
             shutil.rmtree(unfinished, ignore_errors=True)
             with factory(str(unfinished)).create() as database:
-                for statement in SCHEMA:
-                    database.command("sql", statement)
+                _complete_schema(database)
             write_file(unfinished / FORMAT_FILE, f"{FORMAT}\n".encode())
             unfinished.rename(self.graph)
+
+    def add_indexes(self) -> None:
+        with self._opened(DEFAULT_LIMITS) as database:
+            _complete_schema(database)
 
     def replace_format(self, old: int, new: int) -> None:
         with self._turn(DEFAULT_LIMITS):
@@ -192,6 +195,11 @@ class EmbeddedStore(Store):
                     f"The disk that holds {self.address} is full. Free some space, {AGAIN}"
                 ) from error
             raise LatentGraphError(f"The embedded store says: {reason}") from error
+
+
+def _complete_schema(database: Any) -> None:
+    for statement in SCHEMA:
+        database.command("sql", statement)
 
 
 def _acquired(path: Path) -> Any:

@@ -1,0 +1,1 @@
+f.prior = coalesce(row.properties.prior, row.properties.key IN prior)
