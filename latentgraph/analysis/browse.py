@@ -24,13 +24,16 @@ def runs(*, store: Address = None) -> pd.DataFrame:
     return connect(store).read(cypher.text("read/runs"))
 
 
-def show(claim: str, *, store: Address = None, run: str | None = None) -> pd.DataFrame:
+def show(
+    claim: str, *, store: Address = None, run: str | None = None, prior_apart: bool = True
+) -> pd.DataFrame:
     """One claim, layer by layer.
 
     Args:
         claim: The claim's text or id.
         store: The store's folder or neo4j:// address.
         run: The run's name. Not needed where the store has one run.
+        prior_apart: Put the facts that the decoder writes whatever the claim last, as `[prior: …]`.
 
     Returns:
         One row a layer: its label, its focus, and its facts or else the start of its text.
@@ -41,16 +44,22 @@ def show(claim: str, *, store: Address = None, run: str | None = None) -> pd.Dat
     settings = load_run(store, run)
     if settings.unreadable_warning:
         log.warning("%s", settings.unreadable_warning)
-    facts = defaultdict(list)
+    own, prior = defaultdict(list), defaultdict(list)
     for fact in tables.rows(query("facts", store=store, run=run, claim=claim)):
         confidence = "" if fact["confidence"] is None else f" {fact['confidence']:.2f}"
-        facts[fact["layer"]].append(fact["literal"] + confidence)
+        listed = prior if prior_apart and fact["prior"] else own
+        listed[fact["layer"]].append(fact["literal"] + confidence)
     written = settings.min_confidence is None  # else the text only lists the facts
     says = [
-        "; ".join(facts[row["layer"]]) or (_quoted(row["text"]) if written else "")
+        _joined(own[row["layer"]], prior[row["layer"]]) or (_quoted(row["text"]) if written else "")
         for row in tables.rows(readings)
     ]
     return readings[["layer", "kind", "status", "label", "probability", "focus"]].assign(says=says)
+
+
+def _joined(own: list[str], prior: list[str]) -> str:
+    apart = f" [prior: {'; '.join(prior)}]" if prior else ""
+    return ("; ".join(own) + apart).lstrip()
 
 
 def _quoted(text: str) -> str:

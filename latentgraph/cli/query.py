@@ -25,8 +25,9 @@ def show(
     run: Run = None,
     format: Format = "table",
 ) -> None:
-    """Print one claim, layer by layer."""
-    print_table(latentgraph.show(claim, store=store, run=run), format)
+    """Print one claim, layer by layer. The table sets the decoder's prior apart."""
+    layers = latentgraph.show(claim, store=store, run=run, prior_apart=format == "table")
+    print_table(layers, format)
 
 
 @app.command()

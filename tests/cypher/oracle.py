@@ -13,7 +13,9 @@ PREPOSITIONS = {"of", "in", "on", "at", "by", "to", "for", "from", "with"}
 
 
 class Oracle:
-    def __init__(self, graph, hidden=()):
+    def __init__(self, graph, prior=(), hide=False):
+        """`prior` has the keys of this claim's prior facts."""
+        self.prior, hidden = prior, prior if hide else ()
         self.claim = graph.decoded.claim
         self.readings = {reading.layer: reading for reading in graph.readings}
         self.entities = {entity.key: entity for entity in graph.entities}
@@ -42,6 +44,25 @@ class Oracle:
         facts = self.facts.items()
         return sorted({n for n, fs in facts for f in fs if entity in (f.source, f.target)})
 
+    def all_prior(self, facts):
+        return all(fact.key in self.prior for fact in facts)
+
+    def only_in_prior(self, entity):
+        facts = (f for fs in self.facts.values() for f in fs if entity in (f.source, f.target))
+        return self.all_prior(facts)
+
+    def focus_is_prior(self, layer):
+        return self.all_prior(f for f in self.facts[layer] if f.source == self.focus(layer).key)
+
+    def has_prior_link(self, keys, relations, ways):
+        def facts(start, end, relation, forward):
+            ends = (start, end) if forward else (end, start)
+            held = (fact for layer in self.layers for fact in self.facts[layer] if not fact.negated)
+            return [f for f in held if (f.source, f.target) == ends and f.relation == relation]
+
+        hops = zip(keys, keys[1:], relations, ways, strict=False)
+        return any(self.all_prior(facts(*hop)) for hop in hops)
+
     def holding(self):
         """Each fact as first written, with its layers."""
         first, layers = {}, defaultdict(list)
@@ -65,7 +86,8 @@ class Oracle:
                 change = "returns" if identity in seen else "appears"
                 fact = seen.setdefault(identity, now.get(identity))
                 change = change if identity in now else "disappears"
-                yield {"layer": layer, "previous": previous, "change": change} | self.triple(fact)
+                row = {"layer": layer, "previous": previous, "change": change} | self.triple(fact)
+                yield row | {"prior": identity in self.prior}
             before, previous = set(now), layer
 
     def lifespans(self):
@@ -187,11 +209,12 @@ class Oracle:
                 kind = "resolution"
             change = {"layer": layer, "previous": previous, "kind": kind}
             change["from_claim"] = before.in_claim
+            change["prior"] = self.focus_is_prior(previous) or self.focus_is_prior(layer)
             yield change | {"before": before.name, "after": after.name} | shared
 
     def leakage(self):
         for layer, reading in self.readings.items():
-            leaks = {(name, "prose") for name in reading.prose_examples}
+            leaks = defaultdict(list, {(name, "prose"): [] for name in reading.prose_examples})
             for fact in self.facts[layer]:
                 ends = [self.entities[end] for end in {fact.source, fact.target}]
                 examples = [end for end in ends if end.example]
@@ -199,9 +222,10 @@ class Oracle:
                     telling = not end.common or len(examples) == 2
                     direct = telling and self.prompt(layer) in end.example_prompts
                     if direct or (self.about_example(layer) and self.reaches(end, layer)):
-                        leaks.add((end.example, "facts"))
-            for name, source in leaks:
-                yield {"layer": layer, "kind": reading.kind, "entity": name, "source": source}
+                        leaks[end.example, "facts"].append(fact)
+            for (name, source), facts in leaks.items():
+                row = {"layer": layer, "kind": reading.kind, "entity": name, "source": source}
+                yield row | {"prior": bool(facts) and self.all_prior(facts)}
 
     def steps(self, layers, ends):
         """The links out of each entity, as (to, relation, forward)."""
@@ -261,15 +285,16 @@ class Oracle:
                     "forward": list(ways),
                     "hops": len(ways),
                     "layers": layers,
+                    "prior": self.has_prior_link(*chain),
                 }
 
     def connections(self, start=None, end=None, max_hops=4):
         options = defaultdict(list)
         for layer in self.layers:
-            for keys, relations, _ in self.chains([layer], start, end, max_hops):
+            for keys, relations, ways in self.chains([layer], start, end, max_hops):
                 if start or end or keys[0] < keys[-1]:
-                    options[keys[0], keys[-1]].append((layer, len(relations), keys, relations))
-        for layer, hops, keys, relations in map(min, options.values()):
+                    options[keys[0], keys[-1]].append((layer, len(ways), keys, relations, ways))
+        for layer, hops, keys, relations, ways in map(min, options.values()):
             yield {
                 "start": self.name(keys[0]),
                 "end": self.name(keys[-1]),
@@ -277,6 +302,7 @@ class Oracle:
                 "hops": hops,
                 "bridge": [self.name(entity) for entity in keys[1:-1]],
                 "relations": list(relations),
+                "prior": self.has_prior_link(keys, relations, ways),
             }
 
     def is_short_name(self, short, long):
@@ -305,6 +331,7 @@ class Oracle:
                 continue
             a, b = self.naming(long.key), self.naming(short.key)
             pair = {"entity": long.name, "duplicate": short.name, "kind": kind}
+            pair["prior"] = self.only_in_prior(long.key) or self.only_in_prior(short.key)
             yield pair | {"layer": max(a[0], b[0]), "layers": sorted({*a} & {*b})}
 
     def contradictions(self):
@@ -318,6 +345,7 @@ class Oracle:
                     "asserted": asserted,
                     "denied": denied,
                     "same_layer": bool(both),
+                    "prior": denial.key in self.prior or fact.key in self.prior,
                 }
 
     def lost(self, min_layers=3):
@@ -329,6 +357,7 @@ class Oracle:
                     "layers": layers,
                     "in_claim": any(self.entities[e].in_claim for e in things),
                     "answer_status": self.readings[self.answer].status,
+                    "prior": fact.key in self.prior,
                 }
 
     def only_here(self, other, run):
@@ -339,6 +368,21 @@ class Oracle:
             theirs = {fact.key for fact in other.written[counterpart]}
             place = {"layer": layer, "kind": self.readings[layer].kind, "only_in": run}
             yield from (place | self.triple(f) for f in self.facts[layer] if f.key not in theirs)
+
+
+def prior_keys(graphs, controls):
+    """For each claim. Of the rows it trusts only what they say of the prompts."""
+    claims = defaultdict(set)
+    for graph in graphs:
+        for fact in (fact for fact in graph.facts if not fact.in_claim):
+            claims[fact.key].add(graph.decoded.claim.text)
+
+    def recurs(identity):
+        names = [set(re.findall(r"[A-Z][a-z]+", text)) for text in claims[identity]]
+        return len(names) >= (10 if set.intersection(*names) else 3)
+
+    unnamed = ([fact for fact in graph.facts if not fact.in_claim] for graph in graphs)
+    return [{f.key for f in fs if f.prior or f.key in controls or recurs(f.key)} for fs in unnamed]
 
 
 def _may_be_misspelt(one, other):

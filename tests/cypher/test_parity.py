@@ -8,7 +8,7 @@ from latentgraph import query
 from latentgraph.core.names import fact_key
 from latentgraph.facts.graph import claim_graph
 from latentgraph.facts.literals import parse
-from tests.cypher.oracle import Oracle, leakage_rate
+from tests.cypher.oracle import Oracle, leakage_rate, prior_keys
 from tests.cypher.rows import rows
 from tests.generated import STOCK, generate, generated_claims, generated_run
 
@@ -36,8 +36,8 @@ def filled(module_store):
 
 
 def oracles(run="one", hide_prior=False):
-    graphs = (claim_graph(generated_run(), one) for one in generated_claims(*RUNS[run]))
-    return [Oracle(graph, PRIOR if hide_prior else ()) for graph in graphs]
+    graphs = [claim_graph(generated_run(), one) for one in generated_claims(*RUNS[run])]
+    return [Oracle(*one, hide_prior) for one in zip(graphs, prior_keys(graphs, PRIOR), strict=True)]
 
 
 def assert_same(found, expected):
@@ -109,6 +109,7 @@ def test_diff_of_runs_with_other_claims_and_depths(filled, hide_prior):
         ("paths", "hops", {2, 3, 4}),
         ("duplicates", "kind", {"acronym", "short name", "spelling"}),
         ("contradictions", "same_layer", {True, False}),
+        *((name, "prior", {True, False}) for name in ("swaps", "leakage", "paths", "connections")),
     ],
 )
 def test_the_generated_run_has_every_kind_of_finding(name, column, values):

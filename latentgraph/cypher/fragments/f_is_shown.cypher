@@ -1,1 +1,1 @@
-NOT ($hide_prior AND coalesce(f.prior, false))
+NOT ($hide_prior AND {{f_is_prior}})

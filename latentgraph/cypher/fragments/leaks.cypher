@@ -1,4 +1,4 @@
-// Each reading `r`, its `layer`, and `in_facts`: the example names that its facts leak.
+// Each reading `r`, its `layer`, and `in_facts`: each example `name` that its facts leak.
 // Entity.example is already null where the claim is itself about that example.
 WITH c, COLLECT {
   MATCH (c)-[:MENTIONS]->(e:Entity)
@@ -6,9 +6,10 @@ WITH c, COLLECT {
   MATCH (e)-[f:FACT]-(other:Entity)
   WHERE {{f_is_shown}}
   // A common name, such as a country's, tells only in a fact with another example name.
-  WITH DISTINCT e, f.layer AS layer,
+  WITH DISTINCT e, f.layer AS layer, {{f_is_prior}} AS prior,
        NOT e.common OR (other <> e AND other.example IS NOT NULL) AS telling
-  RETURN {layer: layer, name: e.example, prompts: e.example_prompts, telling: telling}
+  RETURN {layer: layer, name: e.example, prompts: e.example_prompts, telling: telling,
+          prior: prior}
 } AS mentions
 MATCH (c)-[:HAS_READING]->(r:Reading)
 WITH c, r, mentions, r.layer AS layer,
@@ -18,4 +19,4 @@ WITH c, r, mentions, r.layer AS layer,
 WITH c, r, layer, [m IN mentions WHERE m.layer = layer AND (
        (m.telling AND prompt IN m.prompts)
        OR (r.focus_origin = 'example' AND (prompt IN m.prompts OR 'source' IN m.prompts))
-     ) | m.name] AS in_facts
+     )] AS in_facts

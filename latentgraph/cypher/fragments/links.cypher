@@ -15,9 +15,9 @@ WITH c, named, COLLECT {
   WHERE NOT f.negated AND NOT f.layer IN answer AND s <> o
     AND (NOT (f.unary OR o.property) OR o.key IN named[0] + named[1])
     AND {{f_is_shown}}
-  WITH DISTINCT s, o, f.relation AS relation, f.layer AS layer ORDER BY layer
-  WITH s, o, relation, collect(layer) AS layers
+  WITH s, o, f.relation AS relation, f.layer AS layer, {{f_is_prior}} AS marked ORDER BY layer
+  WITH s, o, relation, collect(DISTINCT layer) AS layers, collect(marked) AS marks
   UNWIND [[s, o, true], [o, s, false]] AS way
   RETURN {from: way[0].key, to: way[1].key, names: [way[0].name, way[1].name],
-          forward: way[2], relation: relation, layers: layers}
+          forward: way[2], relation: relation, layers: layers, prior: NOT false IN marks}
 } AS links

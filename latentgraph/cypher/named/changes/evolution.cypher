@@ -23,5 +23,5 @@ RETURN c.text AS claim, c.id AS claim_id, readable[i] AS layer,
             WHEN readable[i] IN held THEN 'returns'
             ELSE 'disappears' END AS change,
        s.name AS subject, first.relation AS relation, o.name AS object, first.negated AS negated,
-       first.extra AS extra
+       first.extra AS extra, first.prior AS prior
 ORDER BY claim, layer, change, key

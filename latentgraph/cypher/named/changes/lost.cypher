@@ -17,5 +17,5 @@ WHERE size(layers) >= $min_layers AND NOT answer.layer IN layers
 RETURN c.text AS claim, c.id AS claim_id, last(layers) AS layer, s.name AS subject,
        first.relation AS relation, o.name AS object, first.negated AS negated,
        first.extra AS extra, layers, first.in_claim AS in_claim,
-       answer.status AS answer_status
+       answer.status AS answer_status, first.prior AS prior
 ORDER BY claim, size(layers) DESC, key

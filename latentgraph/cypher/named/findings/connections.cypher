@@ -18,5 +18,6 @@ ORDER BY chain.layers[0], size(chain.links),
 WITH c, head(names) AS start, last(names) AS end, head(collect(chain)) AS chain
 RETURN c.text AS claim, c.id AS claim_id, start, end, chain.layers[0] AS layer,
        size(chain.links) AS hops, [link IN chain.links[1..] | link.names[0]] AS bridge,
-       [link IN chain.links | link.relation] AS relations
+       [link IN chain.links | link.relation] AS relations,
+       any(link IN chain.links WHERE link.prior) AS prior
 ORDER BY claim, layer, start, end

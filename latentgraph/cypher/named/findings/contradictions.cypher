@@ -17,5 +17,6 @@ RETURN c.text AS claim, c.id AS claim_id,
        CASE WHEN size(both) > 0 THEN both[0]
             WHEN asserted[0] > denied[0] THEN asserted[0] ELSE denied[0] END AS layer,
        s.name AS subject, denial.relation AS relation, o.name AS object, denial.extra AS extra,
-       asserted, denied, size(both) > 0 AS same_layer
+       asserted, denied, size(both) > 0 AS same_layer,
+       EXISTS { MATCH (s)-[f:FACT]->(o) WHERE f.atom = atom AND {{f_is_prior}} } AS prior
 ORDER BY claim, layer, atom

@@ -31,5 +31,7 @@ WHERE size(long_layers) > 0 AND size(short_layers) > 0
 RETURN c.text AS claim, c.id AS claim_id, long.name AS entity, short.name AS duplicate, kind,
        CASE WHEN long_layers[0] > short_layers[0] THEN long_layers[0]
             ELSE short_layers[0] END AS layer,
-       [layer IN long_layers WHERE layer IN short_layers] AS layers
+       [layer IN long_layers WHERE layer IN short_layers] AS layers,
+       NOT (EXISTS { MATCH (long)-[f:FACT]-() WHERE NOT {{f_is_prior}} }
+            AND EXISTS { MATCH (short)-[f:FACT]-() WHERE NOT {{f_is_prior}} }) AS prior
 ORDER BY claim, layer, entity, duplicate

@@ -23,5 +23,6 @@ RETURN c.text AS claim, c.id AS claim_id,
        [chain.links[0].names[0]] + [link IN chain.links | link.names[1]] AS entities,
        [link IN chain.links | link.relation] AS relations,
        [link IN chain.links | link.forward] AS forward,
-       size(chain.links) AS hops, chain.layers AS layers
+       size(chain.links) AS hops, chain.layers AS layers,
+       any(link IN chain.links WHERE link.prior) AS prior
 ORDER BY claim, chain.layers[0], hops, identity

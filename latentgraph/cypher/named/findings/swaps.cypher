@@ -1,7 +1,7 @@
 // Where the focus changes between consecutive readable layers: a swap, a resolution or a shift.
 // swap: a look-alike that is not in the claim takes the role.
 // resolution: the claim's entity takes over from such a look-alike.
-// param hide_prior = false: pass over readings that say of their focus only what the controls say
+// param hide_prior = false: pass over readings whose facts about their focus are all prior
 {{each_claim}}
 // A reading about a prompt's example is leakage, and one about the placeholder names nothing.
 WITH c, COLLECT {
@@ -14,23 +14,32 @@ WITH c, COLLECT {
   RETURN r ORDER BY r.layer
 } AS readings
 WITH c, readings, [r IN readings | r.focus] AS foci
+// A focus that the claim does not name, with each layer that gives it a fact that is not prior.
+WITH c, readings, foci, COLLECT {
+  MATCH (c)-[:MENTIONS]->(e:Entity)
+  WITH e WHERE NOT e.in_claim AND e.name IN foci
+  MATCH (e)-[f:FACT]->()
+  WHERE NOT {{f_is_prior}}
+  RETURN [e.name, f.layer] AS place
+} AS unmarked
 UNWIND [i IN range(1, size(foci) - 1) WHERE foci[i - 1] <> foci[i]] AS i
-WITH c, foci, readings[i - 1] AS a, readings[i] AS b
+WITH c, foci, unmarked, readings[i - 1] AS a, readings[i] AS b
 // Another spelling, a short form or an acronym of the same name is no change.
 WHERE NOT (a.focus_forms[0] IN b.focus_forms OR b.focus_forms[0] IN a.focus_forms)
 WITH c, foci, a, b, [a.focus, b.focus] AS pair,
+     any(r IN [a, b] WHERE r.focus_origin = 'model' AND NOT [r.focus, r.layer] IN unmarked) AS prior,
      [type IN a.focus_types WHERE type IN b.focus_types] AS shared_types,
      [relation IN a.focus_relations WHERE relation IN b.focus_relations] AS shared_relations
 // IsBand(a, b) is a type with one argument too many. RulerOf says no more than IsRuler, nor
 // IsRulerOf than RulerOf.
-WITH c, foci, a, b, pair, shared_types, shared_relations,
+WITH c, foci, a, b, pair, prior, shared_types, shared_relations,
      split(a.focus, ' ') AS old, split(b.focus, ' ') AS new,
      size([relation IN shared_relations
            WHERE (NOT relation STARTS WITH 'is '
                   OR (relation =~ '.* (of|in|on|at|by|to|for|from|with)'
                       AND NOT substring(relation, 3) IN shared_relations))
              AND none(type IN shared_types WHERE relation CONTAINS toLower(type))]) AS roles
-WITH c, a, b, shared_types, shared_relations,
+WITH c, a, b, prior, shared_types, shared_relations,
   // They share a type or two roles: one role, such as `part of`, fits almost anything.
   size(shared_types) > 0 OR roles > 1 AS look_alike,
   // Nothing has taken the role of a focus that is still a subject.
@@ -56,7 +65,7 @@ WITH c, a, b, shared_types, shared_relations,
   all(name IN pair WHERE size([focus IN foci WHERE focus = name]) > 1) AS both_recur,
   size(shared_types) + roles > 1
     OR any(word IN old WHERE word IN new AND word =~ '(?!The$)\\p{Lu}\\p{L}{2,}') AS share_more
-WITH c, a, b, shared_types, shared_relations,
+WITH c, a, b, prior, shared_types, shared_relations,
      look_alike AND NOT (old_focus_stays OR one_is_no_name OR (spelt_alike AND NOT told_apart))
        AND (one_is_in_claim OR (both_recur AND share_more)) AS replaced
 RETURN c.text AS claim, c.id AS claim_id, b.layer AS layer, a.layer AS previous,
@@ -65,5 +74,5 @@ RETURN c.text AS claim, c.id AS claim_id, b.layer AS layer, a.layer AS previous,
             WHEN b.focus_origin = 'model' THEN 'swap'
             WHEN a.focus_origin = 'model' THEN 'resolution'
             ELSE 'shift' END AS kind,
-       a.focus_origin = 'claim' AS from_claim, shared_types, shared_relations
+       a.focus_origin = 'claim' AS from_claim, shared_types, shared_relations, prior
 ORDER BY claim, layer

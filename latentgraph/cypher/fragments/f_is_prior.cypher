@@ -1,0 +1,1 @@
+coalesce(f.prior, false)
