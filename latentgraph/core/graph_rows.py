@@ -61,7 +61,7 @@ class FactRow:
     position: int  # among the reading's distinct facts, from 0
     confidence: float | None = None  # of the question's answer, under the method `entities`
     stated: str | None = None  # the object that the claim itself gives, if it gives one
-    # False if it can never be prior, True if the prompts show that it is, None if the store decides.
+    # False if it can never be prior, True if the prompts show it to be, else left to the store.
     prior: bool | None = False
 
 
