@@ -88,6 +88,7 @@ def main():
     print_share("Unmarked edges that recur", unmarked, lambda e: identity(e) in recurs)
     named = [edge for edge in edges if names(edge.claim, edge.subject)]
     print_share("Marked, of edges whose subject the claim spells out", named, lambda e: e.prior)
+    print(*{f"  {e.literal} for: {e.claim}\n" for e in named if e.prior}, sep="", end="")
     print("Marked, with in_claim:", store.read(MARKED_IN_CLAIM, {"run": run.name})["edges"][0])
     if args.against:
         theirs = recurring(edges_of(args.against))

@@ -8,6 +8,7 @@ import pandas as pd
 from latentgraph import cypher
 from latentgraph.analysis.queries import query
 from latentgraph.core import tables
+from latentgraph.facts.prior import TOO_FEW_CLAIMS, UNRELATED_CLAIMS
 from latentgraph.store import Address, connect
 from latentgraph.store.runs import load_run
 
@@ -50,6 +51,9 @@ def show(
         listed = prior if prior_apart and fact["prior"] else own
         listed[fact["layer"]].append(fact["literal"] + confidence)
     written = settings.min_confidence is None  # else the text only lists the facts
+    claims = runs(store=store).set_index("run")["claims"][settings.name]
+    if written and prior_apart and claims < UNRELATED_CLAIMS:
+        log.info(TOO_FEW_CLAIMS)
     says = [
         _joined(own[row["layer"]], prior[row["layer"]]) or (_quoted(row["text"]) if written else "")
         for row in tables.rows(readings)

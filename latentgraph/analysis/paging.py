@@ -63,6 +63,7 @@ class Scanner:
     def claims(self, text: str = "") -> pd.DataFrame:
         """In the order of their texts: those with all these words, or with this id."""
         claims = self.store.read(cypher.text("dashboard/claims"), {"run": self.run})
+        claims["run_digest"] = hash(frozenset(claims["digest"]) | frozenset(claims["controls"]))
         if self.also_in is not None:
             theirs = Scanner(self.store, self.also_in).claims()
             claims = claims[claims["claim_id"].isin(theirs["claim_id"])]
@@ -98,12 +99,10 @@ class Scanner:
         return {name: _distinct(rows[f.query], f) for name, f in FINDINGS.items()}
 
     def _found(self, name: str, claims: pd.DataFrame) -> list[ResultRow]:
-        """Cached by the claims' digests, but not with `hide_prior`: no digest covers the marks."""
-        query, ids, digests = FINDINGS[name].query, tuple(claims["claim_id"]), claims["digest"]
-        if self.hide_prior or digests.isna().any():
-            rows = self._rows(query, ids)
-        else:
-            rows = _kept(self.store.address, self.run, query, ids, tuple(digests))
+        """Cached until the run changes, since a new claim can mark the facts of any other."""
+        query, ids = FINDINGS[name].query, tuple(claims["claim_id"])
+        digest = claims["run_digest"].iloc[0]
+        rows = _kept(self.store.address, self.run, self.hide_prior, query, ids, digest)
         return _distinct(rows, FINDINGS[name])
 
     def _rows(self, query: str, ids: Collection[str]) -> list[ResultRow]:
@@ -115,9 +114,9 @@ class Scanner:
 
 @lru_cache(KEPT_READS)
 def _kept(
-    address: str, run: str, query: str, ids: tuple[str], digests: tuple[str]
+    address: str, run: str, hide_prior: bool, query: str, ids: tuple[str], run_digest: int
 ) -> list[ResultRow]:
-    return Scanner(connect(address), run)._rows(query, ids)
+    return Scanner(connect(address), run, hide_prior)._rows(query, ids)
 
 
 def _distinct(rows: list[ResultRow], finding: Finding) -> list[ResultRow]:

@@ -38,7 +38,7 @@ Params = Annotated[
     list[str] | None, Option(metavar="KEY=VALUE", help="A value for the query's $KEY. Repeatable.")
 ]
 HidePrior = Annotated[
-    bool, Option("--hide-prior", help="Leave out the facts that the controls give too.")
+    bool, Option("--hide-prior", help="Leave out what the decoder writes whatever the claim.")
 ]
 Width = Annotated[str, Option(help="Of figures: one or two columns, or a number of inches.")]
 Questions = Annotated[

@@ -84,8 +84,8 @@ def _close_absent_claim() -> None:
 
 
 def _hides_prior(about: dict) -> bool:
-    """Only a run with controls has a prior."""
-    hides = bool(about["controls"]) and st.query_params.get("hide_prior") == "1"
-    if about["controls"]:
-        show("parts.prior_switch", hides)
+    if about["method"] == "entities":  # its facts are all about the claim, so none is prior
+        return False
+    hides = st.query_params.get("hide_prior") == "1"
+    show("parts.prior_switch", hides)
     return hides

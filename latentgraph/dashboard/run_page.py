@@ -62,7 +62,7 @@ def _faithfulness(found: Report) -> None:
     summary = found.summary.assign(meaning=found.summary["measure"].map(MEANINGS))
     exhibits.table("summary", "Every measure over all layers", "", summary, about_reports(found))
     _table(found, "controls", "Controls", "The same measures where the prompt holds no claim.")
-    _table(found, "prior", "The decoder's prior", "The facts that the controls give.")
+    _table(found, "prior", "Facts of the controls", "These count as the decoder's prior.")
 
 
 def _verdicts(found: Report) -> None:

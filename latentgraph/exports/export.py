@@ -86,7 +86,7 @@ def export(
         pairs: For the figure `divergence`, the pairs of claims, as `divergence` takes them.
         result: Which stored result to draw. Default: the newest.
         statements: The set that the figure `emergence` shows.
-        hide_prior: Leave out the facts that the controls give too.
+        hide_prior: Leave out the facts that the decoder writes whatever the claim.
         width: "one" or "two" columns, or inches.
         theme: "light" or "dark". Default: light, but an HTML page follows its reader's.
         force: Replace the file if it exists.

@@ -1,11 +1,13 @@
 """A claim's readings as a LaTeX table: the paper's Table 2."""
 
+from collections.abc import Iterable
+
 from latentgraph.exports import latex
 from latentgraph.figures.claim_tables import need_claim
 from latentgraph.figures.drawing.lettering import shown
 from latentgraph.figures.drawing.marks import pieces
 from latentgraph.figures.drawing.style import Width
-from latentgraph.figures.view import Frame, View, verdict_word
+from latentgraph.figures.view import Edge, Frame, View, verdict_word
 
 PROSE_SHOWN, LITERAL_SHOWN = 200, 300  # characters
 
@@ -39,8 +41,14 @@ def _says(frame: Frame) -> str:
         return "–"
     if not frame.readable:
         return rf"\textit{{“{latex.escape(shown(frame.text, PROSE_SHOWN))}”}}"
-    said = " ∧ ".join(
-        f"{shown(edge.literal or '', LITERAL_SHOWN)} {edge.confidence_text}".rstrip()
-        for edge in frame.edges
-    )
+    said = _conjunction(edge for edge in frame.edges if not edge.prior)
+    if prior := _conjunction(edge for edge in frame.edges if edge.prior):
+        said += f" [prior: {prior}]"
     return latex.escape(said + " …" * (frame.status == "truncated"))
+
+
+def _conjunction(edges: Iterable[Edge]) -> str:
+    return " ∧ ".join(
+        f"{shown(edge.literal or '', LITERAL_SHOWN)} {edge.confidence_text}".rstrip()
+        for edge in edges
+    )

@@ -19,6 +19,10 @@ from latentgraph.facts.literals import parse
 # thing may well bring up the same fact, so it takes more of those.
 UNRELATED_CLAIMS = 3
 RELATED_CLAIMS = 10
+TOO_FEW_CLAIMS = (
+    "The run has too few claims to show which facts recur, so an unmarked fact that the claim does "
+    "not name may still be the decoder's prior."
+)
 
 
 def from_prompts(fact: FactRow, entities: dict[str, EntityRow], prompts: Prompts) -> bool:

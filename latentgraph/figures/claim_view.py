@@ -1,6 +1,5 @@
 """A claim's graph, read from the store as a view."""
 
-import logging
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +13,6 @@ from latentgraph.store.runs import gone, load_run, resolve_claim
 
 if TYPE_CHECKING:
     import networkx as nx
-
-log = logging.getLogger(__name__)
 
 
 class ClaimView(View):
@@ -51,7 +48,7 @@ def view(
         run: The run's name. Not needed where the store has one run.
         layers: Such as "0-8,16", or a list. Default: all.
         entity, hops: Only the facts within so many steps of this entity.
-        hide_prior: Leave out the facts that the controls give too.
+        hide_prior: Leave out the facts that the decoder writes whatever the claim.
 
     Returns:
         A view, which displays inline in Jupyter and which the figure functions draw.
@@ -64,9 +61,6 @@ def view(
         raise gone(settings.name)
     stored = found[0]["claim"]
     record = Claim(stored["text"], stored.get("gold"))
-    if hide_prior and any(row["fact"].get("prior") is None for row in found[0]["facts"]):
-        log.warning("The run %r has no controls, so no fact is hidden.", settings.name)
-        hide_prior = False
     edges = _edges(record, found[0]["entities"], found[0]["facts"], hide_prior)
     readings = sorted(found[0]["readings"], key=lambda reading: reading["layer"])
     return ClaimView(

@@ -84,7 +84,8 @@ def _panels(view: View, frames: list[Frame], titles: list[str]) -> list[Panel]:
             f"A figure holds {MOST_IN_PANEL} facts a layer and {MOST_FACTS:,} in all. Narrow it "
             "with --claim, --layers or --entity, or export a graph file."
         )
-    return [_panel(view, *one) for one in zip(frames, titles, view.changes(frames), strict=True)]
+    changes = view.drawn_changes(frames)
+    return [_panel(view, *one) for one in zip(frames, titles, changes, strict=True)]
 
 
 def _panel(view: View, frame: Frame, title: str, changes: dict[Edge, State]) -> Panel:

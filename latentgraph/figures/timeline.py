@@ -14,7 +14,7 @@ from latentgraph.figures.drawing.layer_axes import (
 from latentgraph.figures.drawing.lettering import Font, wrap
 from latentgraph.figures.drawing.style import Drawing, Width, canvas, inches
 from latentgraph.figures.exhibit import Exhibit
-from latentgraph.figures.view import Node, View, verdict_word
+from latentgraph.figures.view import Frame, Node, View, verdict_word
 
 MOST_ENTITIES = 30
 ROW = 0.135  # inches
@@ -38,19 +38,21 @@ def timeline(view: View, *, width: Width = "two", theme: str = "light") -> Drawi
     with canvas(width, ROW * sum(heights) + room + 0.62, theme) as figure:
         axes, colours = layer_axes(figure, view, title), figure.theme
         size = marker_size(axes, 0.45 * inches(width))
-        looks: dict[bool, dict[str, Any]] = {
-            True: {"marker": "s", "color": colours.colours[0], "label": "focus"},
-            False: {"marker": "o", "color": colours.muted, "mfc": colours.paper, "label": "named"},
+        looks: dict[str, dict[str, Any]] = {
+            "focus": {"marker": "s", "color": colours.colours[0], "ms": size},
+            "named": {"marker": "o", "color": colours.muted, "mfc": colours.paper},
+            "prior": {"marker": "x", "color": colours.colours[4]},
         }
-        for focus, look in looks.items():
+        for role, look in looks.items():
             marks = [
                 (x, rows[node])
                 for x, frame in zip(frame_positions(view), view.frames, strict=True)
                 for node in frame.nodes
-                if node in rows and (node.name == frame.focus) == focus
+                if node in rows and _role(node, frame) == role
             ]
-            xs, ys = zip(*marks, strict=True) if marks else ((), ())
-            axes.plot(xs, ys, ls="", ms=size if focus else 0.75 * size, mew=0.8, **look)
+            if marks:
+                style: dict[str, Any] = {"ls": "", "ms": 0.75 * size, "mew": 0.8} | look
+                axes.plot(*zip(*marks, strict=True), label=role, **style)
         axes.set_yticks(list(rows.values()), ["\n".join(lines) for lines in names.values()])
         for label, node in zip(axes.get_yticklabels(), rows, strict=True):
             label.set_fontweight("bold" if node.in_claim else "normal")
@@ -116,6 +118,12 @@ def verdict(view: View, *, width: Width = "two", theme: str = "light") -> Drawin
         axes.grid(axis="y")
         legend_below(figure, axes, view)
     return figure
+
+
+def _role(node: Node, frame: Frame) -> str:
+    if all(edge.prior for edge in frame.edges if node in (edge.source, edge.target)):
+        return "prior"
+    return "focus" if node.name == frame.focus else "named"
 
 
 def _lifespans(view: View) -> Counter[Node]:

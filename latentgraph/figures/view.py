@@ -11,7 +11,7 @@ from latentgraph.core.layers import LayerChoice, parse_layers
 from latentgraph.core.records import Claim, Curve, Token
 from latentgraph.figures.provenance import Provenance
 
-State = Literal["new", "kept", "lost", "plain"]
+State = Literal["new", "kept", "lost", "plain", "prior"]
 
 
 @dataclass(frozen=True)
@@ -134,6 +134,17 @@ class View:
             before = dict.fromkeys(replace(edge, confidence=None) for edge in frame.edges)
         return changes
 
+    def drawn_changes(self, frames: Sequence[Frame]) -> list[dict[Edge, State]]:
+        """As `changes`, but the decoder's prior is set apart: it is never new, kept or lost."""
+        return [
+            {
+                edge: "prior" if edge.prior else state
+                for edge, state in change.items()
+                if not (edge.prior and state == "lost")
+            }
+            for change in self.changes(frames)
+        ]
+
     def __repr__(self) -> str:
         facts = sum(len(frame.edges) for frame in self.frames)
         return f"<View of {self.title!r}: {facts} facts in {len(self.frames)} frames>"
@@ -181,11 +192,17 @@ def at_their_peaks(frames: Iterable[Frame]) -> tuple[Edge, ...]:
 
 
 def node_states(facts: Iterable[tuple[Iterable[Node], State]]) -> dict[Node, State]:
-    """From the ends and the state of each fact. A node with facts of several states is kept."""
+    """From the ends and the state of each fact. A node with facts of several states is kept.
+
+    Prior facts count only for a node that the frame names in no other fact.
+    """
     states: dict[Node, State] = {}
-    for nodes, state in facts:
+    for nodes, state in sorted(facts, key=lambda fact: fact[1] == "prior"):
         for node in nodes:
-            states[node] = state if states.get(node, state) == state else "kept"
+            if state != "prior":
+                states[node] = state if states.get(node, state) == state else "kept"
+            elif states.get(node, "lost") == "lost":
+                states[node] = state
     return states
 
 

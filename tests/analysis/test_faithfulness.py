@@ -23,7 +23,7 @@ term_sets = st.frozensets(st.sampled_from("abcdefg"), max_size=4)
 def faithfulness(claims, graphs, owners):
     """One row for each graph, with the measures that need no store."""
     readings = [Reading(claims[n], 0, graph) for graph, n in zip(graphs, owners, strict=True)]
-    pool = Pool(StoredRun(None, "run", [0], hide_prior=False, has_controls=True), claims, readings)
+    pool = Pool(StoredRun(None, "run", [0], hide_prior=False), claims, readings)
     names = [name for name in MEASURES if name != "leaking"]
     return pd.DataFrame({name: MEASURES[name].compute(pool) for name in names}, dtype=float)
 

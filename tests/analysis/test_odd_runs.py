@@ -33,7 +33,9 @@ def test_one_claim_gives_values_and_no_intervals(embedded):
     for table in (found.curves, found.summary, found.metrics):
         assert table[["low", "high"]].isna().all(axis=None)
     assert found.transitions["stability"].isna().all()
-    assert found.layers[["identification", "chance", "prior"]].isna().all(axis=None)
+    assert found.layers[["identification", "chance"]].isna().all(axis=None)
+    assert found.layers["prior"].max() == 0
+    assert any("too few" in note and "prior" in note for note in found.notes)
 
 
 def test_an_unreadable_or_absent_layer_is_missing_and_not_zero(embedded):

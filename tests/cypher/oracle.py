@@ -367,7 +367,8 @@ class Oracle:
         for layer, counterpart in pairs:
             theirs = {fact.key for fact in other.written[counterpart]}
             place = {"layer": layer, "kind": self.readings[layer].kind, "only_in": run}
-            yield from (place | self.triple(f) for f in self.facts[layer] if f.key not in theirs)
+            for fact in (fact for fact in self.facts[layer] if fact.key not in theirs):
+                yield place | self.triple(fact) | {"prior": fact.key in self.prior}
 
 
 def prior_keys(graphs, controls):

@@ -3,11 +3,18 @@ from collections import Counter
 import pytest
 
 from latentgraph import LatentGraphError, query, view
+from latentgraph.core.records import Claim, Decoded, Output
+from latentgraph.exports.readings_latex import readings_latex
+from latentgraph.facts.graph import claim_graph
 from latentgraph.figures.drawing.marks import marked_claim
 from latentgraph.figures.query_view import result_view
-from latentgraph.figures.strip import typical
+from latentgraph.figures.strip import strip_scene, typical
+from latentgraph.figures.timeline import timeline
+from latentgraph.figures.view import node_states
+from latentgraph.store.runs import start_run
+from latentgraph.store.writes import write_claim
 from tests.figures import cases as c
-from tests.generated import generate, generated_claims
+from tests.generated import generate, generated_claims, generated_run
 
 
 def states(change):
@@ -50,9 +57,29 @@ def test_changes_and_hidden_priors_agree_with_the_evolution_query(embedded):
             )
 
 
-def test_hiding_priors_without_controls_says_so_and_claims_nothing(cases, caplog):
-    assert "hide_prior" not in view(c.ADA.id, store=cases, hide_prior=True).about
-    assert "no controls" in caplog.text
+def test_the_prior_is_drawn_apart_without_controls(embedded):
+    run, band = generated_run("run", 3), "IsBand(The Beatles)"
+    texts = [band, f"{band} ∧ IsPoet(Ada) ∧ IsBand(Abba)", "IsPoet(Ada)"]
+    decoded = Decoded(Claim("Ada wrote"), tuple(Output(*one) for one in enumerate(texts)))
+    start_run(embedded, run)
+    write_claim(embedded, "run", claim_graph(run, decoded))
+    found = view("Ada wrote", store=embedded)
+
+    changes = found.drawn_changes(found.frames)
+    assert [{e.source.name: state for e, state in one.items()} for one in changes] == [
+        {"The Beatles": "prior"},
+        {"The Beatles": "prior", "Ada": "new", "Abba": "new"},
+        {"Ada": "kept", "Abba": "lost"},
+    ]
+    nodes = node_states([((e.source, e.target), state) for e, state in changes[1].items()])
+    assert [node.name for node in nodes if nodes[node] != "new"] == ["The Beatles"]
+    assert any("prior" in getattr(shape, "text", "") for shape in strip_scene(found).shapes)
+    marks = {line.get_label(): list(line.get_xdata()) for line in timeline(found).axes[0].lines}
+    assert marks["prior"] == [0, 1]
+    assert f"prior: {band}" in readings_latex(found, "two")
+        "{]}", "]"
+    )
+    assert not view("Ada wrote", store=embedded, hide_prior=True).frames[0].edges
 
 
 @pytest.mark.parametrize(

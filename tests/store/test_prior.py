@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import latentgraph
+from latentgraph.analysis.paging import Scanner
 from latentgraph.core.records import Claim, Control, Curve, Decoded, Output
 from latentgraph.facts.graph import claim_graph
 from latentgraph.ingest.controls import store_controls
@@ -35,6 +36,24 @@ def test_one_claim_has_the_evidence_of_the_prompts(module_store):
     own = ["IsPoet(Ada)", "FanOf(Ada, The Beatles)", "PartOf(Germany, Europe)", FILM]
     add(module_store, "one", {"Ada wrote": " ∧ ".join(prior + own)})
     assert marked(module_store, "one") == {("Ada wrote", literal) for literal in prior}
+
+
+def test_show_sets_the_prior_apart_in_its_table_only(module_store, cli):
+    add(module_store, "shown", {"Ada wrote": "IsBand(The Beatles) ∧ IsPoet(Ada)"})
+    show = "show", "Ada wrote", "--run", "shown", "--store", module_store
+    table = cli(*show)
+    assert "IsPoet(Ada) [prior: IsBand(The Beatles)]" in table.stdout
+    assert "too few claims" in table.stderr
+    assert "IsBand(The Beatles); IsPoet(Ada)" in cli(*show, "--format", "csv").stdout
+
+
+def test_kept_findings_follow_the_marks_that_later_claims_bring(module_store):
+    text = "StarOf(Bogart, Casablanca) ∧ CountryOf(Casablanca, Morocco)"
+    scanner = Scanner(module_store, "kept")
+    add(module_store, "kept", {"Ada wrote": text})
+    assert [row["prior"] for row in scanner.findings("paths", "Ada").rows] == [False]
+    add(module_store, "kept", {"Bob ran": text, "Cy swam": text})
+    assert [row["prior"] for row in scanner.findings("paths", "Ada").rows] == [True]
 
 
 def test_the_third_claim_marks_the_earlier_ones_and_none_that_names_the_fact(module_store):

@@ -57,7 +57,7 @@ _LISTED = [
     ),
     Detail("identification:chance", "Chance", "What a blind guess matches"),
     Detail("faithfulness:echo", "Echo of the claim", "Facts that only restate the claim"),
-    Detail("faithfulness:prior", "Decoder's prior", "Other facts that the controls give too"),
+    Detail("faithfulness:prior", "Decoder's prior", "Other facts, written whatever the claim"),
     Detail("faithfulness:new", "New, about the claim", "Other facts about an entity of the claim"),
     Detail("faithfulness:unrelated", "Unrelated", "The remaining facts"),
     Detail(

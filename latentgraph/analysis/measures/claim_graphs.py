@@ -57,7 +57,6 @@ class StoredRun:
     name: str
     layers: list[int]  # those that any claim has
     hide_prior: bool
-    has_controls: bool
     from_curves: bool = False  # as under `entities`: the model did not write the readings
     _found: dict[str, set] = field(default_factory=dict)
 

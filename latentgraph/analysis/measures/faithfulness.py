@@ -36,7 +36,7 @@ def echo(pool: Pool) -> Values:
 
 
 def prior(pool: Pool) -> Values:
-    return _share(pool, "prior") if pool.run.has_controls else [None] * len(pool.readings)
+    return _share(pool, "prior")
 
 
 def new(pool: Pool) -> Values:

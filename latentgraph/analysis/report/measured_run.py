@@ -41,7 +41,7 @@ def measure_run(
     control_tables, answers = [], []
     attention: Shares = defaultdict(list)
     from_curves = run.min_confidence is not None
-    stored = StoredRun(store, run.name, layers, hide_prior, bool(controls), from_curves)
+    stored = StoredRun(store, run.name, layers, hide_prior, from_curves)
     for pool in pools(stored, ids):
         cells = [rows[r.claim.id] * len(layers) + layers.index(r.layer) for r in pool.readings]
         for name, measure in MEASURES.items():

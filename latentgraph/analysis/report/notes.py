@@ -8,6 +8,7 @@ from latentgraph.analysis.measures.catalogue import MEASURES
 from latentgraph.analysis.measures.claim_graphs import POOL
 from latentgraph.analysis.report.cache import Tables
 from latentgraph.core.records import Run
+from latentgraph.facts.prior import TOO_FEW_CLAIMS, UNRELATED_CLAIMS
 
 FEW_CLAIMS = 30
 FEW_PAIRS = 5
@@ -100,10 +101,10 @@ def _on_transitions(transitions: pd.DataFrame) -> Iterator[str]:
 
 
 def _on_faithfulness(tables: Tables, run: Run, hide_prior: bool) -> Iterator[str]:
-    if tables["controls"].empty:
-        yield "The run has no controls, so no fact is marked or hidden as the decoder's prior."
-    elif hide_prior:
-        yield "Facts that the controls give too are left out of every table of readings."
+    if run.min_confidence is None and len(tables["claims"]) < UNRELATED_CLAIMS:
+        yield TOO_FEW_CLAIMS
+    if hide_prior:
+        yield "The decoder's prior is left out of every table of readings."
     summary = tables["summary"].set_index("measure")
     identification = "identification" if run.min_confidence is None else "identification_new"
     if summary.loc[identification, "low"] <= summary.loc["chance", "value"] + 1e-9:

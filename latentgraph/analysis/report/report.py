@@ -62,7 +62,7 @@ def report(
     Args:
         store: The store's folder or neo4j:// address.
         run: The run's name. Not needed where the store has one run.
-        hide_prior: Leave out the facts that the controls give too.
+        hide_prior: Leave out the facts that the decoder writes whatever the claim.
         seed: For the resampling of claims.
         keep: Keep the tables in the user's cache, and use them again until the run changes.
 
@@ -125,7 +125,7 @@ def mismatches(reports: Sequence[Report]) -> list[str]:
             "The runs were read at different depths, and layers that lie closer are more similar."
         )
     if len({one.hide_prior for one in reports}) > 1:
-        found.append("Only some of the reports leave out the facts that the controls give too.")
+        found.append("Only some of the reports leave out the decoder's prior.")
     return found
 
 

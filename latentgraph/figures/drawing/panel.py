@@ -19,7 +19,8 @@ from latentgraph.figures.drawing.scene import Box, Line, Pen, Point, Scene
 from latentgraph.figures.drawing.style import Theme, theme_named
 from latentgraph.figures.view import Edge, Node, State
 
-ORDER: tuple[State, ...] = ("lost", "kept", "plain", "new")  # later ones are drawn on top
+ORDER: tuple[State, ...] = ("lost", "prior", "kept", "plain", "new")  # later ones are drawn on top
+FADED: tuple[State, ...] = ("lost", "prior")  # not among what the layer says of the claim
 CLEARANCE = 1.3  # between a relation and its line
 
 
@@ -36,15 +37,16 @@ def pen(theme: Theme, state: State, negated: bool = False) -> Pen:
         "kept": Pen(theme.muted, 0.55),
         "lost": Pen(blend(theme.muted, theme.paper, 0.75), 0.55, dotted=True),
         "plain": Pen(theme.ink, 0.55),
+        "prior": Pen(blend(theme.colours[4], theme.paper, 0.5), 1.5),
     }[state]
-    return replace(drawn, colour=theme.colours[3]) if negated and state != "lost" else drawn
+    return replace(drawn, colour=theme.colours[3]) if negated and state not in FADED else drawn
 
 
 def node_look(theme: Theme, state: State, subject: bool) -> tuple[str, Pen | None, str]:
     """Its fill, outline and text colour."""
     line = pen(theme, state)
-    if state == "lost":
-        return theme.paper, line, theme.muted
+    if state in FADED:
+        return theme.paper, replace(line, width=min(line.width, 0.9)), theme.muted
     if state == "plain":
         return theme.paper, replace(line, width=0.9 if subject else 0.55), theme.ink
     if subject and state == "new":
@@ -99,6 +101,7 @@ def draw_panel(
             cross(scene, after[0] + CROSS / 2, y, line)
         plain = edges[edge] != "lost" and not edge.negated
         colour = theme.ink if plain else blend(line.colour, theme.ink, 0.82)
+        colour = theme.muted if edges[edge] == "prior" else colour
         scene.write(port.label, start, target.y + port.offset, colour)
     for node, state in nodes.items():
         spot = spots[node]

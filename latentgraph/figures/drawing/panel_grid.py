@@ -19,6 +19,12 @@ MARGIN, SPACE, INSET, HEADER = 0.6, 3.6, 3.6, 13.0
 PAGE, TALLEST = 9.2 * 72, 200 * 72  # heights: a page less its caption; PDF readers' limit
 NOTE = Font(italic=True)
 CUT_OFF = "†"
+MEANINGS: dict[State, str] = {
+    "new": "new since the panel before",
+    "kept": "kept",
+    "lost": "lost",
+    "prior": "prior: written whatever the claim",
+}
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,7 @@ def _heading(scene: Scene, view: View, *remarks: str) -> None:
         view.threshold and f"threshold: {view.threshold:g}",
         gold and f"gold label: {gold}",
         "entity" in about and f"around {about['entity']}",
-        about.get("hide_prior") and "without the controls’ facts",
+        about.get("hide_prior") and "without the decoder’s prior",
         *remarks,
     ]
     room = scene.width - 2 * MARGIN
@@ -157,7 +163,7 @@ def _legend(scene: Scene, panels: list[Panel]) -> None:
         start, x = x, x + sample + words.width + 9
         return start
 
-    for state, text in (("new", "new since the panel before"), ("kept", "kept"), ("lost", "lost")):
+    for state, text in MEANINGS.items():
         if state in states:
             start = entry(17, text)
             scene.arrow([(start, y + 4.2), (start + 14, y + 4.2)], pen(theme, state))

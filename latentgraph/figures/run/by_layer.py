@@ -220,7 +220,7 @@ FAITHFULNESS = Exhibit(
 ECHO = Exhibit(
     "Echo and new facts",
     "The facts of readable readings: those made only of the claim's words, those that the "
-    "controls give too, other facts about an entity of the claim, and the rest.",
+    "decoder writes whatever the claim, other facts about an entity of the claim, and the rest.",
     echo,
     applies=has("layers", "readable"),
     needs="a readable layer",

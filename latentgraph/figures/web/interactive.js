@@ -62,7 +62,8 @@ function drawnEdges(frame) {
     const state = edge.state, bundle = bundles[pair(edge)], place = bundle.indexOf(edge);
     const bow = (place - (bundle.length - 1) / 2) * (edge.from < edge.to ? 1 : -1);
     const pen = looks().edges[state][+edge.negated];
-    const ink = state === "lost" || edge.negated ? pen.colour : looks().page.ink;
+    const text = state === "prior" ? looks().page.muted : looks().page.ink;
+    const ink = state === "lost" || (edge.negated && state !== "prior") ? pen.colour : text;
     const type = bow > 0 ? "curvedCW" : "curvedCCW";
     return {
       ...edge,
@@ -80,6 +81,7 @@ function drawnEdges(frame) {
 function summary(frame) {
   const parts = ["new", "kept", "lost"].filter((s) => frame.counts[s]).map((s) => `${frame.counts[s]} ${s}`);
   if (frame.counts.plain) parts.push(`${frame.counts.plain} fact${frame.counts.plain > 1 ? "s" : ""}`);
+  if (frame.counts.prior) parts.push(`${frame.counts.prior} prior`);
   if (frame.label !== null) parts.unshift(`says ${frame.label}`);
   if (frame.cut) parts.push("cut off");
   return parts.join(" · ");

@@ -49,7 +49,7 @@ def interactive(
     if theme != "auto":
         theme_named(theme)
     frames = list(view.frames) if view.claim else [_merged(view)]
-    changes = view.changes(frames)
+    changes = view.drawn_changes(frames)
     network, nodes, edges = _network(view, changes)
     page = {
         "frames": [_frame(*pair, nodes, edges) for pair in zip(frames, changes, strict=True)],
@@ -128,7 +128,7 @@ def _tip(edge: Edge, frames: list[Frame]) -> str:
         edge.literal or f"{edge.source.name} – {edge.label} → {edge.target.name}",
         layers and f"layers: {layers}",
         frames[-1].kind == "answer" and "in the answer",
-        edge.prior and "the controls give it too",
+        edge.prior and "prior: the decoder writes it whatever the claim",
     ]
     return "\n".join(line for line in lines if isinstance(line, str) and line)
 

@@ -9,5 +9,5 @@ MATCH (twin:Claim {lg_id: $other + '/' + id}) USING INDEX SEEK twin:Claim(lg_id)
   AND NOT [faced, f.key] IN their_facts
 RETURN c.text AS claim, c.id AS claim_id, f.layer AS layer, kind, here.run AS only_in,
        s.name AS subject, f.relation AS relation, o.name AS object, f.negated AS negated,
-       f.extra AS extra
+       f.extra AS extra, f.prior AS prior
 ORDER BY claim, kind DESC, layer, only_in, f.position
