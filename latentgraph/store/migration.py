@@ -56,4 +56,4 @@ def _derive_again(store: Store, name: str) -> None:
         rewrite_claims(store, name, (claim_graph(run, one) for one in bar), digests)
     if controls := load_controls(store, name):
         write_controls(store, name, controls, control_keys(controls))
-        store.write((cypher.text("migrate/run"), {"run": name}))
+    store.write((cypher.text("migrate/run"), {"run": name}))

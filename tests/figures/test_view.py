@@ -77,8 +77,6 @@ def test_the_prior_is_drawn_apart_without_controls(embedded):
     marks = {line.get_label(): list(line.get_xdata()) for line in timeline(found).axes[0].lines}
     assert marks["prior"] == [0, 1]
     assert f"prior: {band}" in readings_latex(found, "two")
-        "{]}", "]"
-    )
     assert not view("Ada wrote", store=embedded, hide_prior=True).frames[0].edges
 
 
