@@ -52,7 +52,7 @@ def test_kept_tables_are_the_computed_ones_until_the_run_changes(store):
 
     write_controls(store, "run", [Control("placeholder", BOB)], map(fact_key, parse(BOB).facts))
     assert kept(store)[0].layers["prior"][1] == 0.5
-    assert kept(store, hide_prior=True)[0].layers["readable"][1] == 0
+    assert kept(store, hide_prior=True)[0].layers["readable"][1] == 0.5  # Bob's own claim keeps it
 
     write_controls(store, "run", [Control("random", BOB, claim=FIRST.claim.id, layer=0)], [])
     assert kept(store)[0].prior["controls"].tolist() == [2]

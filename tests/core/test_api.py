@@ -62,7 +62,7 @@ def test_every_parameter_refuses_a_wrong_type(name):
         ("submit", [pd.DataFrame({"claim": ["A b"]})], {}, "not a value of type DataFrame"),
         ("submit", [{"A b": True}], {}, "claims must be"),
         ("show", [], {}, "missing a required argument: 'claim'"),
-        ("show", ["A b", "a.db"], {}, "show(claim, store=, run=): too many"),
+        ("show", ["A b", "a.db"], {}, "show(claim, store=, run=, prior_apart=): too many"),
     ],
 )
 def test_a_wrong_call_is_named(name, args, keywords, message):

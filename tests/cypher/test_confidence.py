@@ -98,10 +98,10 @@ def test_the_columns_of_a_conflict(filled):
     ]
 
 
-def test_hiding_prior_facts_removes_conflicts_and_makes_none(filled):
-    assert query("conflicts", {"hide_prior": True}, store=filled, run="two").empty
-    onsets = query("onsets", {"hide_prior": True}, store=filled, run="two")
-    assert onsets["object"].tolist() == ["City", "Sweden"]
+def test_no_fact_is_prior_though_a_control_gives_it(filled):
+    for name in ("conflicts", "onsets"):
+        hiding = rows(query(name, {"hide_prior": True}, store=filled, run="two"))
+        assert hiding == rows(query(name, store=filled, run="two")) != []
 
 
 def test_other_methods_have_onsets_with_no_confidence_and_no_conflicts(filled):
