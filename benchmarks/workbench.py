@@ -40,7 +40,9 @@ class Peer:
     def __init__(self, batch):
         from nnsight import TransformersModel
 
-        self.model = TransformersModel(tiny.SMALL_MODEL, dtype=torch.float32, dispatch=True)
+        self.model = TransformersModel(
+            tiny.SMALL_MODEL, task="text-generation", dtype=torch.float32, dispatch=True
+        )
         self.tokenizer, self.blocks = self.model.tokenizer, self.model.model.layers
         self.batch = batch
 
@@ -183,9 +185,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--layers", help="such as 0-8,16; default: all")
-    parser.add_argument("--verify-step", type=int, default=3, help="verify every Nth of them")
+    parser.add_argument("--verify-step", type=int, default=2, help="verify every Nth of them")
     parser.add_argument("--new-tokens", type=int, default=100, help="of a reading")
-    parser.add_argument("--peer-batch", type=int, default=32, help="1 is a trace for each row")
+    parser.add_argument("--peer-batch", type=int, default=22, help="1 is a trace for each row")
     options = parser.parse_args()
     logging.disable()
     model, peer = latentgraph.load_model(tiny.SMALL_MODEL, device="cpu"), Peer(options.peer_batch)

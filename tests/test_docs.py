@@ -30,7 +30,7 @@ PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("doc
 WITH_MODEL = ["README.md", "commands.md", "deployment.md", "truth.md", "workbench.md"]
 WITHOUT_MODEL = ["contrast.md", "exports.md", "files.md", "findings.md", "report.md"]
 # These wait for a server, or are a long study. Their options are checked all the same.
-NOT_RUN = re.compile(r"^(serve|dashboard)|--ray|--wait|neo4j://|\$M|fever\.jsonl")
+NOT_RUN = re.compile(r"^(serve|dashboard)|--ray|--wait|neo4j://|\$M|fever\.jsonl|where \w+ lies")
 CITIES = [
     f"{a}{b}" for a in ("Ash", "Elm", "Oak", "Fir", "Yew") for b in ("by", "ton", "ham", "ley")
 ]
