@@ -45,7 +45,8 @@ def show(
     settings = load_run(store, run)
     if settings.unreadable_warning:
         log.warning("%s", settings.unreadable_warning)
-    own, prior = defaultdict(list), defaultdict(list)
+    own: dict[int, list[str]] = defaultdict(list)
+    prior: dict[int, list[str]] = defaultdict(list)
     for fact in tables.rows(query("facts", store=store, run=run, claim=claim)):
         confidence = "" if fact["confidence"] is None else f" {fact['confidence']:.2f}"
         listed = prior if prior_apart and fact["prior"] else own
