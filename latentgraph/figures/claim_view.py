@@ -86,8 +86,8 @@ def _edges(
 
 def _edge(source: Node, target: Node, fact: dict[str, Any]) -> Edge:
     fields = {name: fact[name] for name in ("key", "relation", "negated", "unary", "literal")}
-    optional = {name: fact.get(name) for name in ("prior", "confidence")}
-    return Edge(source, target, extra=tuple(fact["extra"]), **fields, **optional)
+    fields |= {name: fact.get(name) for name in ("prior", "confidence")}
+    return Edge(source, target, extra=tuple(fact["extra"]), **fields)
 
 
 def _curve(row: dict[str, Any]) -> Curve:
