@@ -56,10 +56,10 @@ class Calibrations:
     def __init__(self, model: Model, source: Model | None = None) -> None:
         """`model` is asked the questions. The claims are `source`'s, if that is another."""
         self.model, self.source = model, source or model
-        # The revision stands for the tokenizer and the configuration, the files for the method.
+        # The revision stands for the tokenizer, and the files for the method.
         files = sorted(path for path in Path(__file__).parent.iterdir() if path.is_file())
         models = dict.fromkeys([self.model, self.source])
-        about = " ".join(f"{m.fingerprint()} {m.revision} {m.dtype}" for m in models).encode()
+        about = repr([(m.fingerprint(), m.revision, m.dtype, m.config) for m in models]).encode()
         self.identity = hashlib.sha256(about + b"".join(map(Path.read_bytes, files))).hexdigest()
         self.known: dict[Question, Calibration] = {}
         self.in_claims: dict[str, Tensor] = {}  # by name, while calibrating
