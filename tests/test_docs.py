@@ -27,7 +27,14 @@ from tests.generated import generate, generated_claims
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-WITH_MODEL = ["README.md", "commands.md", "deployment.md", "truth.md", "workbench.md"]
+WITH_MODEL = [
+    "README.md",
+    "entities.md",
+    "commands.md",
+    "deployment.md",
+    "truth.md",
+    "workbench.md",
+]
 WITHOUT_MODEL = ["contrast.md", "exports.md", "files.md", "findings.md", "report.md"]
 # These wait for a server, or are a long study. Their options are checked all the same.
 NOT_RUN = re.compile(r"^(serve|dashboard)|--ray|--wait|neo4j://|\$M|fever\.jsonl|where \w+ lies")

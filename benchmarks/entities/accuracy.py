@@ -69,7 +69,7 @@ def facts(args):
 
 
 def claims(args):
-    """The method was tuned on claims among the first half of the file's rows."""
+    """The method was tuned on the file's first half, and on the first 100 drawn from the rest."""
     questions = read_questions()
     built_in = {name for about in KINDS.values() for name in about["names"]}
     built_in |= {name for question in questions for name, _ in question.examples}
@@ -78,7 +78,7 @@ def claims(args):
     )
     pool = latentgraph.read_claims(args.file)
     unseen = pd.Series([claim for claim in pool[len(pool) // 2 :] if not shown.search(claim.text)])
-    chosen = unseen.sample(args.size or 100, random_state=SEED).tolist()
+    chosen = unseen.sample(frac=1, random_state=SEED).tolist()[100:][: args.size or 100]
     found = latentgraph.query("onsets", **ingested(chosen, args)).query("relation != 'is'")
     examples = {(one.relation, key(answer)) for one in questions for _, answer in one.examples}
     drawn = found.sample(min(100, len(found)), random_state=SEED).sort_index()

@@ -54,7 +54,9 @@ def ingest(
 ) -> None:
     """Decode claims layer by layer into the store. Run again, it does only what is missing."""
     if dry_run:
-        table = latentgraph.preview_claims(claims, tagger=settings["tagger"])
+        table = latentgraph.preview_claims(
+            claims, method=settings["method"], tagger=settings["tagger"]
+        )
     else:
         table = latentgraph.ingest_claims(
             claims, store=store, run=run, controls=controls, ray=ray, ray_cpus=ray_cpus, **settings

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -17,6 +18,7 @@ from latentgraph.ingest.cluster import Cluster, cluster
 from latentgraph.ingest.controls import store_controls
 from latentgraph.ingest.labels import add_labels
 from latentgraph.ingest.settings import Settings, checked_settings, open_method, resumed_settings
+from latentgraph.methods import DEFAULT_METHOD, method_named
 from latentgraph.model import DEFAULT_MODEL
 from latentgraph.store import Address, Store, connect
 from latentgraph.store.runs import check_run, load_controls, load_run, start_run, stored_claims
@@ -70,11 +72,14 @@ def ingest_claims(
     return pd.DataFrame([{"run": name, **counts}])
 
 
-def preview_claims(claims: Claims, *, tagger: str | None = None) -> pd.DataFrame:
+def preview_claims(
+    claims: Claims, *, method: str | None = None, tagger: str | None = None
+) -> pd.DataFrame:
     """Shows what an ingest would use, and loads no model.
 
     Args:
         claims: A claim file's path, or texts or `Claim`s, such as `read_claims` gives.
+        method: The method whose choice of words to show. Default: paper.
         tagger: A spaCy pipeline's name or folder. Default: en_core_web_sm.
 
     Returns:
@@ -84,7 +89,7 @@ def preview_claims(claims: Claims, *, tagger: str | None = None) -> pd.DataFrame
 
     from latentgraph.methods.tagger import Tagger
 
-    tag = Tagger(tagger).content_words
+    tag = partial(method_named(method or DEFAULT_METHOD).words_read, Tagger(tagger))
     return pd.DataFrame(
         {
             "claim": claim.text,

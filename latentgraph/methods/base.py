@@ -36,6 +36,11 @@ class Method(ABC):
         self.model, self.tagger, self.run, self.batch = model, tagger, run, batch
         self.decoder, self.layers = decoder or model, run.layers
 
+    @staticmethod
+    def words_read(tagger: "Tagger", text: str) -> list[tuple[int, int]]:
+        """The spans of the claim whose states are read, for `ingest --dry-run` to show."""
+        return tagger.content_words(text)
+
     @abstractmethod
     def read(self, claims: Iterable[Claim]) -> Iterator[Decoded]:
         """Yields each claim when it is done, with an output for each of `self.layers`."""

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from latentgraph import LatentGraphError
+from latentgraph import LatentGraphError, preview_claims
 from latentgraph.core.names import key
 from latentgraph.core.records import Claim, Curve, Decoded, Output
 from latentgraph.facts.curves import read_curves, with_texts
@@ -48,11 +48,13 @@ examples = { Camel = "desert", Fennec = "Desert", Trout = "river", Yak = "hills"
         ('He sang "Born to Run" in Rome, and Rome cheered.', ["Born to Run", "Rome"]),
         ("The city of Lodz is in the Czech Republic.", ["Lodz", "Czech Republic"]),
         ("Carbon dioxide harms polar bears", ["Carbon dioxide", "polar bears"]),
+        ("Journey to Italy is a film.", ["Journey to Italy"]),
+        ("France and Spain are in Europe.", ["France", "Spain", "Europe"]),
         ("it is so", []),
     ],
 )
 def test_mentions(claim, mentions):
-    assert [claim[a:b] for a, b in find_mentions(Tagger().tagged(claim))] == mentions
+    assert preview_claims([claim], method="entities")["weighted"].tolist() == [mentions]
 
 
 @given(

@@ -21,7 +21,8 @@ CONTENT = {"PROPN", "NOUN", "VERB", "ADJ", "NUM", "X"}  # spaCy's parts of speec
 QUOTED_TITLE = re.compile(r'["“]([A-Z0-9][^"“”.]{0,50}?)[,.]?["”]')
 # Each word of a claim is given one letter, so that a phrase is a regular expression. N is a word
 # of a name, l a link, - a hyphen within a word, 0 a number, a an adjective and n a noun.
-NAME = re.compile(r"N(?:l{0,2}N|-[N0an]|0)*")
+# A title that opens the claim may also have small words (s), if a singular verb (v) follows it.
+NAME = re.compile(r"^N(?:[ls]{0,2}N|-[N0an]|0)*(?=v)|N(?:l{0,2}N|-[N0an]|0)*")
 NOUN = re.compile(r"a?n(?:-?n)*")
 
 
@@ -59,6 +60,10 @@ def _letter(word: Any) -> str:
 def _letter_in_name(word: Any) -> str:
     if word.text in LINKS:
         return "l"
+    if word.text in ("a", "and", "at", "for", "in", "on", "to", "with"):
+        return "s"
+    if word.is_lower and (word.tag_ == "VBZ" or word.text == "was"):
+        return "v"
     if word.text.replace(".", "").isdigit():  # Apollo 11, Windows 3.1
         return "0"
     return "N" if _is_in_a_name(word) else _letter(word)

@@ -44,6 +44,7 @@ from latentgraph.methods.entities.questions import (
 )
 from latentgraph.methods.entities.sensitivity import sensitivity
 from latentgraph.methods.entities.statements import states
+from latentgraph.methods.tagger import Tagger
 from latentgraph.methods.verdicts import Verdicts
 from latentgraph.model.chat import Chat
 from latentgraph.model.decoding.cohort import Row
@@ -92,6 +93,10 @@ class Entities(Method):
         self.reader.calibrations.prepare([KIND_QUESTION, *self.questions])
         self.run = replace(run, sensitivity=sensitivity(self.reader))
 
+    @staticmethod
+    def words_read(tagger: Tagger, text: str) -> list[Span]:
+        return find_mentions(tagger.tagged(text))
+
     def read(self, claims: Iterable[Claim]) -> Iterator[Decoded]:
         rest = iter(claims)
         while some := list(islice(rest, CLAIMS_AT_A_TIME)):
@@ -110,7 +115,7 @@ class Entities(Method):
                 yield Control("random", output.text, claim=claim.id, layer=output.layer)
 
     def mentions(self, claims: list[Claim]) -> list[list[Mention]]:
-        texts = [(claim.text, find_mentions(self.tagger.tagged(claim.text))) for claim in claims]
+        texts = [(claim.text, self.words_read(self.tagger, claim.text)) for claim in claims]
         return [
             [
                 Mention(claim, span, states[list(self.layers)])
@@ -141,8 +146,8 @@ class Entities(Method):
             found += self.asker.answers(all_asked[len(pairs) :])
         for (question, mention), where, answers in zip(pairs * 2, layers, found, strict=True):
             for answer, confidences in answers.items():
-                by_layer = mention.confidences.setdefault((question.relation, answer), {})
-                by_layer.update(zip(where, confidences, strict=True))
+                curve = mention.confidences.setdefault((question.relation, answer), {})
+                curve.update(zip(where, confidences, strict=True))
 
     def decoded(self, claim: Claim, mentions: list[Mention], *answer: Output) -> Decoded:
         curves = [
