@@ -109,10 +109,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=["facts", "claims", "conflicts"])
     parser.add_argument("file")
-    parser.add_argument("--model", type=latentgraph.load_model, default=DEFAULT_MODEL)
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--dtype")
     parser.add_argument("--size", type=int, help="facts of each relation, claims, or of each label")
     parser.add_argument("--store", default="build/entities.db", help="kept, so a rerun is quick")
     args = parser.parse_args()
+    args.model = latentgraph.load_model(args.model, dtype=args.dtype)
     return int(not all(globals()[args.check](args)))
 
 

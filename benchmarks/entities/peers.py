@@ -29,7 +29,7 @@ from latentgraph.model import DEFAULT_MODEL
 from latentgraph.model.decoding.cohort import Patch, Row
 from latentgraph.model.decoding.passes import next_log_probs, token_states
 
-COUNTRIES, PLACES_OF_EACH, TRAINING_OF_EACH = 10, 5, 30
+COUNTRIES, PLACES_OF_EACH, TRAINING_OF_EACH = 10, 4, 30
 PATCHED_LAYER = 2
 [QUESTION] = [one for one in read_questions() if one.relation == "country"]
 
