@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from types import NoneType
 from typing import Any
@@ -50,6 +51,24 @@ class Query:
         kinds = {name: type(value) for name, value in self.defaults.items()}
         return kinds | {name: int for name, _, whole in DECLARATION.findall(self.text) if whole}
 
+    def uses_as_named(self, parameter: str) -> bool:
+        """Whether a line that uses it is a named query's, so that an edited copy keeps its checks.
+
+        In other Cypher, `$start` or `$other` may mean anything.
+        """
+        lines = _lines_with(parameter, self.text)
+        return bool(lines and (self.named or lines & _named_lines_with(parameter)))
+
+
+def _lines_with(parameter: str, text: str) -> set[str]:
+    lines = guard.masked(text).splitlines()
+    return {"".join(line.split()) for line in lines if re.search(rf"\${parameter}\b", line)}
+
+
+@cache
+def _named_lines_with(parameter: str) -> set[str]:
+    return _lines_with(parameter, "\n".join(map(cypher.text, cypher.names())))
+
 
 def query(
     source: str | Path,
@@ -83,19 +102,19 @@ def query(
     values = _values(found, params or {})
     store = connect(store)
     values |= _scope(found, store, run, claim)
-    if found.named:
-        if "against" in values:
-            values["against"] = _second_claim(store, values)
-        elif "other" in values:
-            _check_other(store, values["run"], values["other"], values["claim"])
-        given = [end for end in ENDS if values.get(end) is not None]
-        values |= {end: _entity_key(store, values, str(values[end])) for end in given}
-        result = store.read(guard.statement(found.text), values, limits)
-        if "against" in values and claim is not None:
-            result.attrs = {"sides": _sides(store, values), "shared": values["shared"]}
-        return result
-    vocabulary.check(store, found.text, values)
-    return store.read_users_query(guard.statement(found.text), values, limits)
+    if found.uses_as_named("against"):
+        values["against"] = _second_claim(store, values)
+    elif found.uses_as_named("other"):
+        _check_other(store, values["run"], values["other"], values["claim"])
+    given = [end for end in ENDS if found.uses_as_named(end) and values[end] is not None]
+    values |= {end: _entity_key(store, values, str(values[end])) for end in given}
+    if not found.named:
+        vocabulary.check(store, found.text, values)
+    read = store.read if found.named else store.read_users_query
+    result = read(guard.statement(found.text), values, limits)
+    if found.named and "against" in values and claim is not None:
+        result.attrs = {"sides": _sides(store, values), "shared": values["shared"]}
+    return result
 
 
 def find_query(source: str | Path) -> Query:
@@ -152,7 +171,9 @@ def _json_or_text(text: str) -> Any:
 def _limits(found: Query, seconds: float | None, rows: int | None) -> Limits:
     usual = DEFAULT_LIMITS if found.named else OWN_LIMITS
     limits = Limits(
-        usual.seconds if seconds is None else seconds, usual.rows if rows is None else rows
+        usual.seconds if seconds is None else seconds,
+        usual.rows if rows is None else rows,
+        gives_way=True,
     )
     if not (0 < limits.seconds < math.inf and limits.rows > 0):
         raise LatentGraphError("The limits on time and rows must be numbers above zero.")

@@ -17,9 +17,7 @@ def connect(address: Address = None, create: bool = False) -> Store:
     """Nothing is created unless asked for. An older store is updated, and a newer one refused."""
     if isinstance(address, Store):
         return address
-    if address is None:
-        address = os.environ.get("LATENTGRAPH_STORE") or "latentgraph.db"
-    store = _engine(address)
+    store = _engine(default_address() if address is None else address)
     if create and store.format() is None:
         store.create()
     if store.format() != FORMAT:
@@ -27,6 +25,10 @@ def connect(address: Address = None, create: bool = False) -> Store:
 
         migrate(store)
     return store
+
+
+def default_address() -> str:
+    return os.environ.get("LATENTGRAPH_STORE") or "latentgraph.db"
 
 
 def _engine(address: str | Path) -> Store:

@@ -25,6 +25,7 @@ Statement = tuple[str, Params]
 class Limits:
     seconds: float = 1800
     rows: int = 10_000_000
+    gives_way: bool = False  # may go on in a copy of an embedded store, if others wait for it
 
     def too_slow(self) -> LatentGraphError:
         return LatentGraphError(

@@ -1,4 +1,4 @@
-"""Ctrl-C, at the points where it does no harm.
+"""Ctrl-C and other ways to stop waiting for a store, at the points where they do no harm.
 
 Neither engine's client survives a KeyboardInterrupt in the middle of a call: a database stays open,
 or a connection half read. A notebook lives on after it, and could not use the store again.
@@ -34,16 +34,34 @@ def deferred() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        check()
+        _raise_kept_ctrl_c()
+
+
+@contextmanager
+def polling(poll: Callable[[], object]) -> Iterator[None]:
+    """Calls `poll` again and again while this thread waits for a store. To stop, it raises."""
+    outer = getattr(_state, "polls", ())
+    _state.polls = (*outer, poll)
+    try:
+        yield
+    finally:
+        _state.polls = outer
 
 
 def check() -> None:
+    """For a loop that waits: raises if it is to stop."""
+    _raise_kept_ctrl_c()
+    for poll in getattr(_state, "polls", ()):
+        poll()
+
+
+def _raise_kept_ctrl_c() -> None:
     if vars(_state).pop("pressed", False):
         raise KeyboardInterrupt
 
 
-def within(seconds: float, work: Callable[[], T]) -> T:
-    """Waits for the work in a thread, which Ctrl-C or a TimeoutError leaves behind.
+def within(seconds: float, work: Callable[[], T], cancel: Callable[[], object]) -> T:
+    """Waits for the work in a thread. If the wait ends first, `cancel` tells the engine to stop.
 
     Both engines look at their own time limit only now and then.
     """
@@ -58,6 +76,10 @@ def within(seconds: float, work: Callable[[], T]) -> T:
     deadline = time.monotonic() + seconds
     with deferred():
         threading.Thread(target=run, daemon=True).start()
-        while not wait([outcome], POLL_SECONDS).done and time.monotonic() < deadline:
-            check()
-        return outcome.result(0)
+        try:
+            while not wait([outcome], POLL_SECONDS).done and time.monotonic() < deadline:
+                check()
+            return outcome.result(0)
+        finally:
+            if not outcome.done():
+                cancel()

@@ -6,9 +6,11 @@ import logging
 import os
 import random
 import re
+import threading
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -42,6 +44,7 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 SCHEMES = [scheme + tls for scheme in ("neo4j", "bolt") for tls in ("", "+s", "+ssc")]
 RETRY_SECONDS = 60  # a write outlasts a restart of the server
+CANCEL_SECONDS = 0.3
 FAILURES = (exceptions.Neo4jError, exceptions.DriverError)
 SCHEMA_CLASHES = {
     f"Neo.ClientError.Schema.{what}AlreadyExists"
@@ -52,6 +55,9 @@ MATCH (n) WHERE n.lg_id IS NULL
 OPTIONAL MATCH (n)-[r]-()
 WITH n, r WHERE $value IN [n.claim, n.id, r.claim, r.id]
 RETURN 1 LIMIT 1"""
+TERMINATE = """
+SHOW TRANSACTIONS YIELD transactionId AS id, metaData WHERE metaData.latentgraph = $tag
+TERMINATE TRANSACTIONS id YIELD message RETURN message"""
 OPEN, CLOSE = "(/*whole*/ [] + ", "/*whole*/)"
 SCALARS = {str, int, float, bool, type(None)}
 
@@ -89,14 +95,24 @@ class Neo4jStore(Store):
         self, cypher: str, params: Params | None = None, limits: Limits = DEFAULT_LIMITS
     ) -> pd.DataFrame:
         """Not retried: a wrong address or a stopped server should be reported at once."""
+        tag = uuid.uuid4().hex
 
         def run() -> pd.DataFrame:
             with self._session(neo4j.READ_ACCESS) as session:
-                query = neo4j.Query(cypher, timeout=limits.seconds)
+                query = neo4j.Query(cypher, {"latentgraph": tag}, limits.seconds)
                 return _table(session.run(query, json.loads(as_json(params))), limits)
 
+        def terminate() -> None:
+            with suppress(*FAILURES), self._session(neo4j.READ_ACCESS) as session:
+                session.run(TERMINATE, tag=tag).consume()
+
+        def cancel() -> None:
+            """A server that does not answer must not hold up Ctrl-C."""
+            (asking := threading.Thread(target=terminate, daemon=True)).start()
+            asking.join(CANCEL_SECONDS)
+
         with self._failures(limits):
-            return interrupts.within(limits.seconds, run)
+            return interrupts.within(limits.seconds, run, cancel)
 
     def read_users_query(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
         found = self.read(_with_whole_lists(cypher), params, limits)

@@ -6,6 +6,7 @@ import signal
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
@@ -20,6 +21,7 @@ from tests.store.writer import census, expected_census
 
 COMMIT = b"\x00\x02\xb0\x12\x00\x00"  # Bolt's message, as it goes over the wire
 SLOW = "UNWIND range(1, 30000) AS a UNWIND range(1, 30000) AS b WITH a + b AS c RETURN max(c)"
+PRODUCT = "MATCH (a), (b), (c), (d), (e) RETURN max(a.key + b.key + c.key + d.key + e.key)"
 
 
 @contextmanager
@@ -53,6 +55,55 @@ def test_ctrl_c_does_not_wait_for_a_query(store):
         latentgraph.query(SLOW, store=store, timeout=4)
     assert time.monotonic() - start < 4
     assert latentgraph.runs(store=store).empty
+
+
+class Stopped(Exception):
+    pass
+
+
+def stop_when(event):
+    def poll():
+        if event.is_set():
+            raise Stopped
+
+    return interrupts.polling(poll)
+
+
+@pytest.mark.parametrize("slow", [SLOW, PRODUCT])
+def test_others_go_on_beside_a_slow_query_and_stopping_ends_it_in_the_engine(store, slow):
+    writer.write(store, 20)
+    stop, before = threading.Event(), set(threading.enumerate())
+
+    def ask():
+        with stop_when(stop):
+            latentgraph.query(slow, store=store, timeout=600)
+
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(ask)
+        try:
+            time.sleep(0.5)
+            writer.write(store, 22)
+            assert census(store) == expected_census(22)
+            assert not asked.done()
+        finally:
+            stop.set()
+        assert isinstance(asked.exception(), Stopped)
+    for thread in set(threading.enumerate()) - before:  # each waits for the engine
+        thread.join(60)
+        assert not thread.is_alive()
+
+
+def test_a_query_that_gave_way_answers_from_a_copy_and_removes_it(embedded, tmp_path, monkeypatch):
+    writer.write(embedded, 3)
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    monkeypatch.setattr(embedded, "_is_better_copied", lambda held: True)
+    monkeypatch.setattr(interrupts, "POLL_SECONDS", 0.001)
+    seen = set()
+    with interrupts.polling(lambda: seen.update(scratch.iterdir())):
+        counted = "MATCH (c:Claim) UNWIND range(1, 20000) AS n RETURN count(c.id + n) AS rows"
+        assert latentgraph.query(counted, store=embedded)["rows"].tolist() == [60_000]
+    assert (len(seen), list(scratch.iterdir())) == (1, [])
 
 
 def test_ctrl_c_does_not_wait_for_a_lock(embedded):

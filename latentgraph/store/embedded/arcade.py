@@ -1,6 +1,7 @@
 """ArcadeDB inside this process: starting its JVM, and carrying values in and out."""
 
 import json
+import re
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -29,6 +30,11 @@ FLAGS = [
     "--add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED",
 ]
 TAG = "\u0001"  # marks, in the engine's batches, a value that JSON cannot carry
+JAVA_WORDS = re.compile(
+    r"""(\bclass[ ])? \b(java|com)(\.[a-z]\w*)+\. (\w+Exception:[ ]|(?=[A-Z]))
+      | \([^()]*[ ]in[ ]module[ ].*""",
+    re.VERBOSE,
+)
 _starting = threading.Lock()
 
 
@@ -74,6 +80,12 @@ def define_fail() -> None:
     methods = {"getName": lambda: "latentgraph.fail", "execute": fail}
     function = _start().JProxy(interface, dict=methods)
     java("com.arcadedb.function.CypherFunctionRegistry").registerOrReplace(function)
+
+
+def running_query() -> Any:
+    """The engine's handle for ending the query that this thread runs until it is closed."""
+    client = java("com.arcadedb.query.RunningQuery$Client").NONE
+    return java("com.arcadedb.query.RunningQueryRegistry")().register("", "", "", "", "", client)
 
 
 def parameters(params: Params | None) -> Any:
@@ -138,4 +150,4 @@ def reason(error: Any) -> str:
         root = root.getCause()
     messages = [str(e.getMessage() or e.getClass().getSimpleName()) for e in (error, root)]
     shown = messages[:1] if messages[1] in messages[0] else [messages[0][:80], messages[1]]
-    return " ".join(": ".join(shown).split())
+    return " ".join(JAVA_WORDS.sub("", ": ".join(shown)).split())

@@ -2,11 +2,14 @@
 
 import errno
 import os
+import re
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import pandas as pd
@@ -14,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.core.safe_write import write_file
-from latentgraph.store import interrupts
+from latentgraph.store import guard, interrupts
 from latentgraph.store.base import (
     AGAIN,
     DEFAULT_LIMITS,
@@ -33,6 +36,7 @@ from latentgraph.store.embedded.rewrite import rewritten
 
 LOCK, QUEUE, UNFINISHED = "latentgraph.lock", "latentgraph.queue", "latentgraph.new"
 FORMAT_FILE = "latentgraph-format"
+LEAST_HELD_SECONDS, COPIED_BYTES_PER_SECOND = 1, 200e6
 LABELS = (*INDEXED, "Reading", "Entity", "Control", "Attention", "Curve", "Service")
 EDGES = (
     "HAS_CLAIM",
@@ -52,6 +56,10 @@ SCHEMA = [
     *(f"CREATE PROPERTY {label}.lg_id IF NOT EXISTS STRING" for label in INDEXED),
     *(f"CREATE INDEX IF NOT EXISTS ON {label} (lg_id) UNIQUE" for label in INDEXED),
 ]
+
+
+class _OthersAreWaiting(Exception):
+    """Ends a slow read, which starts again in a copy of the store."""
 
 
 class EmbeddedStore(Store):
@@ -108,9 +116,23 @@ class EmbeddedStore(Store):
     def read(
         self, cypher: str, params: Params | None = None, limits: Limits = DEFAULT_LIMITS
     ) -> pd.DataFrame:
+        try:
+            return self._read(cypher, params, limits)
+        except _OthersAreWaiting:
+            with TemporaryDirectory(prefix="latentgraph-") as scratch:
+                copy = EmbeddedStore(Path(scratch))
+                with self._turn(limits):
+                    shutil.copytree(self.graph, copy.graph, copy_function=_copy_unless_stopped)
+                return copy._read(cypher, params, limits)
+
+    def _read(self, cypher: str, params: Params | None, limits: Limits) -> pd.DataFrame:
+        running = []
+
         def rows() -> pd.DataFrame:
-            result = database.query("opencypher", cypher, arcade.parameters(params))
-            return _table(database, cypher, result, limits)
+            with arcade.running_query() as handle:
+                running.append(handle)
+                result = database.query("opencypher", cypher, arcade.parameters(params))
+                return _table(database, cypher, result, limits)
 
         def run() -> pd.DataFrame:
             try:
@@ -118,9 +140,25 @@ class EmbeddedStore(Store):
             finally:  # JPype never frees a Java object that a thread drops after this
                 arcade.java("java.lang.Thread").detach()
 
-        # A query that is left behind ends when it next touches the closed database.
+        def cancel() -> None:
+            for handle in running:  # one that has not started will find the database closed
+                handle.terminate("user")
+
+        def give_way() -> None:
+            if limits.gives_way and self._is_better_copied(time.monotonic() - start):
+                raise _OthersAreWaiting
+
         with self._opened(limits) as database:
-            return interrupts.within(limits.seconds, run)
+            start = time.monotonic()
+            with interrupts.polling(give_way):
+                return interrupts.within(limits.seconds, run, cancel)
+
+    def _is_better_copied(self, held: float) -> bool:
+        """Whether others wait for a query that has held the store for longer than a copy takes."""
+        if held < LEAST_HELD_SECONDS or not _is_taken(self.folder / QUEUE):
+            return False
+        size = sum(path.stat().st_size for path in self.graph.iterdir())
+        return size < min(held * COPIED_BYTES_PER_SECOND, shutil.disk_usage(gettempdir()).free / 2)
 
     def write(self, *statements: Statement) -> pd.DataFrame:
         with self._opened(DEFAULT_LIMITS) as database:  # closing rolls back what is not committed
@@ -146,7 +184,10 @@ class EmbeddedStore(Store):
         with interrupts.deferred():
             arcade.define_fail()
             text, columns = rewritten(cypher, given_maps="{" in as_json(params)[1:])
-        return self.read(text, params, limits).set_axis(list(columns), axis="columns")
+        try:
+            return self.read(text, params, limits).set_axis(list(columns), axis="columns")
+        except LatentGraphError as error:
+            raise _with_place(error, cypher) from error.__cause__
 
     @contextmanager
     def _opened(self, limits: Limits) -> Iterator[Any]:
@@ -207,6 +248,25 @@ def _acquired(path: Path) -> Any:
         with suppress(Timeout):
             return FileLock(path).acquire(interrupts.POLL_SECONDS, poll_interval=0.005)
         interrupts.check()
+
+
+def _with_place(error: LatentGraphError, cypher: str) -> LatentGraphError:
+    """The engine names an unknown function, but not where it stands."""
+    if unknown := re.search(r"Unknown function '(\w+)'", str(error)):
+        call = re.search(rf"(?i)\b{unknown[1]}\s*\(", guard.masked(cypher))
+        return guard.refusal(cypher, call.start(), f"{unknown[0]}.") if call else error
+    return error
+
+
+def _is_taken(path: Path) -> bool:
+    with suppress(Timeout), FileLock(path, timeout=0):
+        return False
+    return True
+
+
+def _copy_unless_stopped(source: str, target: str) -> None:
+    interrupts.check()
+    shutil.copyfile(source, target)
 
 
 def _table(database: Any, cypher: str, result: Any, limits: Limits) -> pd.DataFrame:
