@@ -41,6 +41,8 @@ def _says(frame: Frame) -> str:
         return "–"
     if not frame.readable:
         return rf"\textit{{“{latex.escape(shown(frame.text, PROSE_SHOWN))}”}}"
+    if not frame.edges:
+        return r"\textit{none of the chosen facts}"
     said = _conjunction(edge for edge in frame.edges if not edge.prior)
     if prior := _conjunction(edge for edge in frame.edges if edge.prior):
         said += f" [prior: {prior}]"

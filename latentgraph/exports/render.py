@@ -6,11 +6,15 @@ from typing import Any
 import pandas as pd
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.exports.latex import booktabs
-from latentgraph.figures.drawing.style import Drawing, Width, saving
+from latentgraph.figures.drawing.lettering import Font, wrap
+from latentgraph.figures.drawing.style import Drawing, Width, saving, styled
+from latentgraph.figures.filters import FILTERED, filters_text
 from latentgraph.figures.provenance import Provenance, as_text
 
 PICTURE_FORMATS = ("pdf", "svg", "png")
@@ -65,8 +69,22 @@ def _flattened(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _picture(figure: Figure, format: str, about: Provenance) -> bytes:
-    figure.savefig(file := io.BytesIO(), format=format, metadata=_metadata(format, about))
+    area = _with_filters_below(figure, filters_text(about))
+    file, metadata = io.BytesIO(), _metadata(format, about)
+    figure.savefig(file, format=format, metadata=metadata, bbox_inches=area)
     return file.getvalue()
+
+
+def _with_filters_below(figure: Figure, filters: str) -> Bbox | None:
+    """Adds them to a figure that does not state them itself, and gives the area that holds both."""
+    if not filters or any(FILTERED in text.get_text() for text in figure.findobj(Text)):
+        return None
+    width, height = figure.get_size_inches()
+    note = wrap(filters, width * 72 - 6, Font(), longest=600)
+    with styled(getattr(figure, "theme", Drawing.theme)):
+        place, lines = (3 / 72 / width, -3 / 72 / height), "\n".join(note.lines)
+        figure.text(*place, lines, size=note.font.size, va="top", in_layout=False)
+    return Bbox([[0, -(1.15 * note.height + 5) / 72], [width, height]])
 
 
 def _metadata(format: str, about: Provenance) -> dict[str, Any]:

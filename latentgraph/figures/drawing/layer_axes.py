@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.figures.drawing.lettering import Font, wrap
 from latentgraph.figures.drawing.style import LARGE, Drawing, Width, inches
+from latentgraph.figures.filters import filters_text
 from latentgraph.figures.view import View
 
 
@@ -17,11 +18,13 @@ def marker_size(axes: Axes, room: float) -> float:
 
 
 def claim_title(view: View, width: Width) -> tuple[str, float]:
-    """The claim, wrapped, and its height in inches."""
+    """The claim and any filters, wrapped, and their height in inches."""
     if view.claim is None:
         raise LatentGraphError("This figure shows one claim. Name it with --claim.")
-    title = wrap(view.title, inches(width) * 72 - 10, Font(LARGE, bold=True), longest=600)
-    return "\n".join(title.lines), title.height * 1.15 / 72
+    room, font = inches(width) * 72 - 10, Font(LARGE, bold=True)
+    texts = filter(None, [view.title, filters_text(view.about)])
+    lines = [line for text in texts for line in wrap(text, room, font, longest=600).lines]
+    return "\n".join(lines), len(lines) * font.leading * 1.15 / 72
 
 
 def frame_positions(view: View) -> list[float]:

@@ -74,6 +74,10 @@ class Layout:
         spans = [_moved(span, self.spots[node].y) for node, span in self.extents[panel].items()]
         return _hull(spans) if spans else None
 
+    @property
+    def most_lanes(self) -> int:
+        return max((lane for panel in self.lanes for lane in panel.values()), default=0)
+
     def lane_x(self, panel: int, subject: Node) -> float:
         lane, lanes = self.lanes[panel][subject], max(self.lanes[panel].values())
         step = min(LANE, self.gutter / max(lanes, 1))
@@ -89,7 +93,7 @@ def drawn_target(edge: Edge) -> Node:
 def lay_out(panels: Sequence[Sequence[Edge]], width: float) -> Layout:
     """A first try shows how many lanes the lines need, so that a second can make room for them."""
     layout = _lay_out(panels, width, gutter=0)
-    lanes = max((lane for panel in layout.lanes for lane in panel.values()), default=0)
+    lanes = layout.most_lanes
     return _lay_out(panels, width, min(lanes * LANE, width / 7)) if lanes else layout
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from latentgraph.core.errors import LatentGraphError
-from latentgraph.figures.drawing.layout import RELATION, Layout, lay_out
+from latentgraph.figures.drawing.layout import RELATION, Layout, drawn_target, lay_out
 from latentgraph.figures.drawing.lettering import Font, Paragraph, measure, wrap
-from latentgraph.figures.drawing.panel import blend, cross, draw_panel, node_look, pen
+from latentgraph.figures.drawing.panel import blend, cross, draw_panel, pen
 from latentgraph.figures.drawing.scene import Box, Pen, Scene
 from latentgraph.figures.drawing.style import LARGE, NORMAL, Width, inches, theme_named
+from latentgraph.figures.filters import filters_text
 from latentgraph.figures.view import Edge, Frame, Node, State, View, verdict_word
 
 T = TypeVar("T")
@@ -25,6 +26,8 @@ MEANINGS: dict[State, str] = {
     "lost": "lost",
     "prior": "prior: written whatever the claim",
 }
+MOST_LANES = 2  # lines that run side by side; more would merge into a band
+REPEATED = "an entity is repeated under each subject that points to it"
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,9 @@ def panel_grid(view: View, panels: list[Panel], remark: str, width: Width, theme
 
     for together in dict.fromkeys((len(panels), columns)):
         rows = _rows(panels, together, columns, outer)
+        if any(layout.most_lanes > MOST_LANES for layout, _ in rows):
+            remark = " · ".join(filter(None, [remark, REPEATED]))
+            return panel_grid(view, list(map(_with_own_objects, panels)), remark, width, theme)
         if (scene := drawn(rows)).height <= PAGE:
             return scene
     if scene.height > TALLEST:
@@ -72,6 +78,17 @@ def panel_grid(view: View, panels: list[Panel], remark: str, width: Width, theme
     if len(pages) > 1:
         scene.pages = [drawn(own, f"page {n} of {len(pages)}") for n, own in enumerate(pages, 1)]
     return scene
+
+
+def _with_own_objects(panel: Panel) -> Panel:
+    """Each subject gets its own copy of its objects, so that no line has to pass another."""
+    edges, nodes = {}, {}
+    for edge, state in panel.edges.items():
+        own = replace(edge, target=replace(edge.target, key=f"{edge.target.key} {edge.source.key}"))
+        edges[own] = state
+        nodes[edge.source] = panel.nodes[edge.source]
+        nodes[drawn_target(own)] = panel.nodes[drawn_target(edge)]
+    return replace(panel, edges=edges, nodes=nodes)
 
 
 def _rows(panels: list[Panel], together: int, columns: int, outer: float) -> list[PanelRow]:
@@ -94,9 +111,8 @@ def _heading(scene: Scene, view: View, *remarks: str) -> None:
         about.get("method") not in (None, "paper", "import") and f"method: {about['method']}",
         view.threshold and f"threshold: {view.threshold:g}",
         gold and f"gold label: {gold}",
-        "entity" in about and f"around {about['entity']}",
-        about.get("hide_prior") and "without the decoder’s prior",
         *remarks,
+        filters_text(about),
     ]
     room = scene.width - 2 * MARGIN
     title = wrap(view.title, room, Font(LARGE, bold=True), longest=600)
@@ -172,8 +188,9 @@ def _legend(scene: Scene, panels: list[Panel]) -> None:
         scene.arrow([(start, y + 4.2), (start + 14, y + 4.2)], line)
         cross(scene, start + 5, y + 4.2, line)
     if any(node.property for node in nodes):
-        fill = node_look(theme, "kept", subject=True)[0]
-        scene.add(Box(entry(17, "property"), y + 0.9, 14, 6.6, fill, radius=3.3))
+        # By shape alone, since a node's colour says whether it is new or kept.
+        for name, radius in (("entity", 1), ("property", 3.3)):
+            scene.add(Box(entry(17, name), y + 0.9, 14, 6.6, None, Pen(theme.ink, 0.55), radius))
     if any(panel.frame.status == "truncated" for panel in panels):
         entry(0, f"{CUT_OFF} cut off at the token limit")
     if any(edge.confidence is not None for panel in panels for edge in panel.edges):

@@ -102,15 +102,15 @@ def matrix(report: Report, *, width: Width = "two", theme: str = "light") -> Fig
     with canvas(width, min(inches(width), 4.6) * 0.97, theme, "compressed") as figure:
         ax, below = figure.subplots(2, sharex=True, height_ratios=(8, 1))
         image = ax.imshow(cells, vmin=0, vmax=1, origin="lower", interpolation="none")
-        ax.set(ylabel="Layer of G", facecolor=figure.theme.faint)
+        ax.set(ylabel="Layer", facecolor=figure.theme.faint)
         below.set_box_aspect(1 / 8)
         _counts(below, pd.Series(range(len(cells))), counts, figure.theme)
-        below.set_xlabel("Layer of G′")
+        below.set_xlabel("Layer that it is matched in")
         places = range(0, len(cells), -(-len(cells) // 9))
         for axis in (ax.yaxis, below.xaxis):
             axis.set_ticks(places, cells.index[places])
         ax.set_xlim(-0.5, len(cells) - 0.5)
-        figure.colorbar(image, ax=ax, label="sim(G, G′); grey where no claim has both", aspect=28)
+        figure.colorbar(image, ax=ax, label="Similarity; grey where no claim has both", aspect=28)
     return figure
 
 
@@ -228,17 +228,18 @@ ECHO = Exhibit(
 )
 SIMILARITY = Exhibit(
     "Similarity of consecutive layers",
-    "Equation 3 between each layer's graph and the one before, over the claims for which both "
-    "are readable, with its 95% interval. Markers are MeanShift clusters. Dotted lines are "
-    "the transitions that hold under resampling and exceed the noise.",
+    "How like the layer before each layer's facts are, from 0 (no word in common) to 1 (the same), "
+    "with the 95% interval. Layers with one marker change at a like pace. Dotted lines are the "
+    "changes of pace that exceed the noise. A claim counts where both layers are readable.",
     similarity,
     applies=has("layers", "pairs"),
     needs="two readable layers in a row",
 )
 MATRIX = Exhibit(
     "Similarity of all layers",
-    "Equation 3 for each pair of layers, over the claims for which both are readable. It is "
-    "the mean best match of G's nodes in G′, so it is not symmetric.",
+    "How well the entities of one layer (up the side) are matched in another (along the bottom), "
+    "from 0 to 1. A small graph may lie within a large one, so the two halves differ. A claim "
+    "counts where both layers are readable.",
     matrix,
     applies=has("layers", "readable"),
     needs="a readable layer",

@@ -66,8 +66,9 @@ def steering(result: Result, *, width: Width = "two", theme: str = "light") -> F
             ax.set(xlim=(-0.6, len(rows) - 0.4), title=direction.capitalize())
             ax.set_xticks(places, rows["probe"].str.replace("-", "-\n"))
             ax.grid(axis="y")
-        unit = f"Change in\n{result.about['measure']}" if gapless else "Normalised effect"
-        figure.axes[0].set_ylabel(unit)
+        plain = f"Change in\n{result.about['measure']}"
+        normalised = "Normalised effect\n(1: the other label's mean)"
+        figure.axes[0].set_ylabel(plain if gapless else normalised)
         if gapless:
             figure.suptitle("The model does not tell true from false", x=0.01, ha="left")
         entries = figure.axes[0].get_legend_handles_labels()
@@ -103,8 +104,8 @@ TRACE = Exhibit(
 )
 STEERING = Exhibit(
     "Steering",
-    "How far a probe's direction moves the answer, beside a random one of the same norm. A "
-    "normalised effect of 1 is the whole way to the other label's mean score.",
+    "How far adding a probe's direction to the states moves the answer, beside random directions "
+    "of the same length.",
     steering,
     table=attrgetter("table"),
 )

@@ -158,6 +158,12 @@ element("slider").addEventListener("input", (event) => {
   show(+event.target.value);
   parent.postMessage({ latentgraph: "layer", layer: page.frames[current].layer }, "*");
 });
+addEventListener("keydown", ({ key, target }) => {
+  const slider = element("slider"), step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  if (!step || target === slider || slider.hidden) return;
+  slider.stepUp(step);
+  slider.dispatchEvent(new Event("input"));
+});
 addEventListener("message", ({ source, data }) => {
   const index = page.frames.findIndex((frame) => frame.layer === data?.layer);
   if (source === parent && data?.latentgraph === "show" && index >= 0) show(index);

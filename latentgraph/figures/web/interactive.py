@@ -16,6 +16,7 @@ from latentgraph.figures.drawing.lettering import shown
 from latentgraph.figures.drawing.marks import marked_claim
 from latentgraph.figures.drawing.panel import ORDER, node_look, pen
 from latentgraph.figures.drawing.style import THEMES, Theme, theme_named
+from latentgraph.figures.filters import filters_text
 from latentgraph.figures.view import (
     Edge,
     Frame,
@@ -65,6 +66,7 @@ def interactive(
         page=page,
         about=view.about,
         title=view.title,
+        filters=filters_text(view.about),
         claim=heading and Markup(marked_claim(view)),
     )
     return network.generate_html()
