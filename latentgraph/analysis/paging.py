@@ -15,6 +15,7 @@ from latentgraph.store import Store, connect
 
 CLAIMS_PER_READ = 50
 KEPT_READS = 1000
+IGNORED_IN_SEARCH = "[\u0300-\u036f'\"`´‘’‚“”„«»]"  # accents and quotes
 ResultRow = dict[str, Any]
 
 
@@ -34,7 +35,9 @@ FINDINGS = {
     ),
     "leaks": Finding("leakage", "A name from the prompt's own examples turns up in a reading."),
     "conflicts": Finding(
-        "conflicts", "The claim states one thing and the state holds another (method entities)."
+        "conflicts",
+        "The claim states one thing, and the model's state holds another. "
+        "Only the method entities finds these.",
     ),
     "paths": Finding("paths", "A chain of two to four facts within one layer."),
     "duplicates": Finding("duplicates", "Two entities of a claim that look like one thing."),
@@ -68,8 +71,8 @@ class Scanner:
             theirs = Scanner(self.store, self.also_in).claims()
             claims = claims[claims["claim_id"].isin(theirs["claim_id"])]
         if text.strip() and len(claims):
-            folded = claims["claim"].str.casefold()
-            words = [folded.str.contains(word, regex=False) for word in text.casefold().split()]
+            folded, wanted = _folded(claims["claim"]), _folded(pd.Series(text.split()))
+            words = [folded.str.contains(word, regex=False) for word in wanted]
             named = claims[["claim_id", "source_id"]].isin([text.strip()]).any(axis=1)
             claims = claims[pd.concat(words, axis=1).all(axis=1) | named]
         return claims.sort_values("claim")
@@ -93,10 +96,17 @@ class Scanner:
     def findings(self, name: str, text: str, wanted: float = math.inf) -> Scan:
         return _scan(self.claims(text), lambda claims: self._found(name, claims), wanted)
 
-    def findings_of(self, claim_id: str) -> dict[str, list[ResultRow]]:
-        queries = {finding.query for finding in FINDINGS.values()}
+    def findings_table(self, name: str, text: str) -> pd.DataFrame:
+        """It has its columns even with no finding."""
+        columns = [*self._table(FINDINGS[name].query, []).columns, "found_in"]
+        return pd.DataFrame(self.findings(name, text).rows, columns=columns)
+
+    def findings_of(
+        self, claim_id: str, names: Collection[str] = FINDINGS
+    ) -> dict[str, list[ResultRow]]:
+        queries = {FINDINGS[name].query for name in names}
         rows = {query: self._rows(query, [claim_id]) for query in queries}
-        return {name: _distinct(rows[f.query], f) for name, f in FINDINGS.items()}
+        return {name: _distinct(rows[FINDINGS[name].query], FINDINGS[name]) for name in names}
 
     def _found(self, name: str, claims: pd.DataFrame) -> list[ResultRow]:
         """Cached until the run changes, since a new claim can mark the facts of any other."""
@@ -106,10 +116,18 @@ class Scanner:
         return _distinct(rows, FINDINGS[name])
 
     def _rows(self, query: str, ids: Collection[str]) -> list[ResultRow]:
-        """The rows of a query for the claims with these ids."""
+        return tables.rows(self._table(query, ids)) if ids else []
+
+    def _table(self, query: str, ids: Collection[str]) -> pd.DataFrame:
+        """The result of a query for the claims with these ids."""
         found = Query(cypher.text(query))
         params = found.defaults | {"run": self.run, "claim": ids, "hide_prior": self.hide_prior}
-        return tables.rows(self.store.read(found.text, params, OWN_LIMITS))
+        return self.store.read(found.text, params, OWN_LIMITS)
+
+
+def _folded(texts: pd.Series) -> pd.Series:
+    plain = texts.str.casefold().str.normalize("NFD")
+    return plain.str.replace(IGNORED_IN_SEARCH, "", regex=True)
 
 
 @lru_cache(KEPT_READS)

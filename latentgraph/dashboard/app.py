@@ -1,5 +1,7 @@
 """The frame around every page: the store, the run, and the way to the other pages."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from latentgraph.analysis.browse import runs
@@ -17,7 +19,7 @@ from latentgraph.dashboard import (
 )
 from latentgraph.dashboard.parts import address, browser
 from latentgraph.dashboard.parts.markup import ASSETS, explained, show
-from latentgraph.store import Store, connect
+from latentgraph.store import SERVER, Store, connect, default_address
 from latentgraph.store.runs import resolve_claim, resolve_run
 
 RUN_PAGES = {
@@ -25,9 +27,8 @@ RUN_PAGES = {
     "run": run_page.page,
     "findings": findings_page.page,
     "cypher": cypher_page.page,
-    "compare": compare_page.page,
 }
-PAGES = [*RUN_PAGES, "truth", "submit"]
+PAGES = [*RUN_PAGES, "compare", "truth", "submit"]
 WITH_LIST = ("claim", "cypher", "compare")  # in the sidebar
 
 
@@ -43,7 +44,7 @@ def main() -> None:
         store = connect()
         listed = {row["run"]: row for row in tables.rows(runs(store=store))}
     except (LatentGraphError, OSError) as error:
-        show("parts.no_store", str(error))
+        show("parts.no_store", str(error), _store_to_make())
         return
     with st.container(key=f"{page}-page"), explained():
         if page == "truth":
@@ -55,11 +56,21 @@ def main() -> None:
             with switch:
                 scanner = Scanner(store, about["run"], _hides_prior(about))
             if page == "submit":
-                submit_page.page(store, about["run"])
-            elif about["claims"]:
-                RUN_PAGES[page](scanner)
+                submit_page.page(scanner)
+            elif not about["claims"]:
+                show("parts.no_claims", store.address, about["run"])
+            elif page == "compare":
+                compare_page.page(scanner, listed)
             else:
-                show("parts.no_claims", about["run"])
+                RUN_PAGES[page](scanner)
+
+
+def _store_to_make() -> str | None:
+    """As it can be named from any folder. None for an address that may hold a password."""
+    given = default_address()
+    if SERVER.search(given):
+        return None if "@" in given else given
+    return str(Path(given).expanduser().resolve())
 
 
 def _chosen_run(store: Store, listed: dict[str, dict], brief: bool) -> dict:
@@ -75,11 +86,12 @@ def _chosen_run(store: Store, listed: dict[str, dict], brief: bool) -> dict:
 
 
 def _close_absent_claim() -> None:
-    """After a change of run, the claim stays open if the new run has it too."""
-    try:
-        resolve_claim(connect(), st.query_params["run"], st.query_params["claim"])
-    except (KeyError, LatentGraphError):
-        for part in ("claim", "layer"):
+    """After a change of run, a claim stays open if the new run has it too."""
+    st.query_params.pop("point", None)
+    for part in ("claim", "against"):
+        try:
+            resolve_claim(connect(), st.query_params["run"], st.query_params[part])
+        except (KeyError, LatentGraphError):
             st.query_params.pop(part, None)
 
 

@@ -5,10 +5,12 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from latentgraph.analysis.paging import Scanner
+from latentgraph.analysis.paging import FINDINGS, Scanner
+from latentgraph.analysis.queries import query
 from latentgraph.dashboard.parts import address, browser, exhibits
 from latentgraph.dashboard.parts.claim_search import finder
 from latentgraph.dashboard.parts.markup import explained, show
+from latentgraph.dashboard.parts.meanings import meanings
 from latentgraph.exports.export import export_bytes
 from latentgraph.exports.render import TABLE_FORMATS
 from latentgraph.figures.catalogue import exhibit_named, exhibits_of
@@ -31,7 +33,7 @@ def page(scanner: Scanner) -> None:
     with st.sidebar:
         finder(scanner, st.query_params.get("claim"))
     if shown:
-        _figures(shown)
+        _figures(scanner, shown)
 
 
 def opened(scanner: Scanner) -> View:
@@ -46,13 +48,15 @@ def title(shown: View) -> None:
     show("claim.title", Markup(marked_claim(shown)))
 
 
-def verdicts(scanner: Scanner, shown: View, named: bool = False) -> None:
-    for row in scanner.answers([shown.about["claim_id"]]):
-        show("claim.verdicts", shown, row, named)
-
-
-def file_name(shown: View, what: str) -> str:
-    return f"{shown.about['claim_id']}-{what}"
+def verdicts(scanner: Scanner, shown: View, heading: str = "") -> None:
+    """With the export of the whole graph, which has no picture: a picture has its own button."""
+    left, right = exhibits.wide_and_narrow()
+    with left:
+        for row in scanner.answers([shown.about["claim_id"]]):
+            show("claim.verdicts", shown, row, heading)
+    with right:
+        make = partial(export_bytes, shown)
+        exhibits.export("graph", shown.about, make, exhibits.GRAPH_FORMATS, "Export graph")
 
 
 def first_layer(shown: View) -> int | None:
@@ -63,16 +67,14 @@ def first_layer(shown: View) -> int | None:
 
 def _heading(scanner: Scanner, shown: View) -> None:
     title(shown)
-    left, right = exhibits.wide_and_narrow()
-    with left:
-        verdicts(scanner, shown)
-    with right:
-        name = file_name(shown, "graph")
-        exhibits.export(name, partial(export_bytes, shown), exhibits.GRAPH_FORMATS, "Export graph")
+    verdicts(scanner, shown)
     asked = st.query_params.get("layer")
     with st.container():
-        if asked is not None and asked not in map(str, shown.layers):
-            show("claim.no_layer", asked, shown.layers)
+        if asked is not None and asked not in [
+            *map(str, shown.layers),
+            *["answer"] * len(shown.answers),
+        ]:
+            show("claim.no_layer", asked, shown.layers, browser.answer_layer(shown))
         if not any(frame.readable for frame in shown.readings):
             show("claim.unreadable", len(shown.readings), shown.threshold)
         if warning := load_run(scanner.store, scanner.run).unreadable_warning:
@@ -84,11 +86,13 @@ def _graph(scanner: Scanner, shown: View) -> None:
     with graph, explained():
         browser.graph(shown, "graph", GRAPH_HEIGHT, first_layer(shown))
     with side, explained():
-        show("claim.side", shown, scanner.findings_of(shown.about["claim_id"]), GRAPH_HEIGHT)
+        kinds = [name for name in FINDINGS if shown.threshold or name != "conflicts"]
+        found = scanner.findings_of(shown.about["claim_id"], kinds)
+        show("claim.side", shown, found, browser.answer_layer(shown), GRAPH_HEIGHT)
+    show("parts.meanings", "What the words on this page mean", meanings("claim-page"))
 
 
-@st.fragment
-def _figures(whole: View) -> None:
+def _figures(scanner: Scanner, whole: View) -> None:
     sections = {
         exhibit.title: partial(_figure, whole, name)
         if name != "readings"
@@ -96,29 +100,33 @@ def _figures(whole: View) -> None:
         for name, exhibit in exhibits_of("a claim").items()
         if name != "facts" and exhibit.applies(whole)  # the graph above shows the facts
     }
-    exhibits.tabs("figure", sections)
+    exhibits.tabs("figure", sections | {"Onsets": partial(_onsets, scanner, whole)})
 
 
 def _figure(whole: View, name: str) -> None:
     shown = _narrowed(whole)
     note = f" Probe: {whole.about['probe']}" if name == "verdict" and "probe" in whole.about else ""
     width = "two" if exhibit_named(name).scene else exhibits.FULL
-    exhibits.listed(
-        name, shown, shown.about, width, titled=False, file_name=file_name(shown, name), note=note
-    )
+    exhibits.listed(name, shown, shown.about, width, titled=False, note=note)
 
 
 def _readings(whole: View) -> None:
     shown = _narrowed(whole)
     make = partial(export_bytes, shown, figure="readings")
-    caption = exhibit_named("readings").caption
-    exhibits.heading("", caption, file_name(shown, "readings"), make, TABLE_FORMATS)
+    caption = exhibit_named("readings").caption + " Its text is whole; exports list its facts."
+    exhibits.heading("", caption, "readings", shown.about, make, TABLE_FORMATS)
     show("claim.readings", shown)
+
+
+def _onsets(scanner: Scanner, whole: View) -> None:
+    params, claim = {"hide_prior": scanner.hide_prior}, whole.about["claim_id"]
+    found = query("onsets", params, store=scanner.store, run=scanner.run, claim=claim)
+    caption = "The first and the last layer that hold each fact."
+    exhibits.table("onsets", "", caption, found.drop(columns="claim"), whole.about, "first_layer")
 
 
 def _narrowed(whole: View) -> View:
     key = f"{whole.about['run']}-{whole.about['claim_id']}"
-    names = {node.name for frame in whole.frames for node in frame.nodes}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         layers = st.multiselect(
             "Layers",
@@ -128,6 +136,8 @@ def _narrowed(whole: View) -> View:
             label_visibility="collapsed",
             persist_state="session",
         )
+        chosen = whole.select(layers or None)
+        names = {node.name for frame in chosen.frames for node in frame.nodes}
         entity = st.selectbox(
             "Around an entity",
             sorted(names, key=str.casefold),
@@ -147,4 +157,4 @@ def _narrowed(whole: View) -> View:
             width=110,
             persist_state="session",
         )
-    return whole.select(layers or None, entity, hops)
+    return chosen.select(None, entity, hops)

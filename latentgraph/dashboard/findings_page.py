@@ -2,42 +2,42 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
-from latentgraph.analysis.paging import FINDINGS, Scanner
-from latentgraph.dashboard.parts import address, exhibits
+from latentgraph.analysis.paging import FINDINGS, Scan, Scanner
+from latentgraph.dashboard.parts import exhibits
 from latentgraph.dashboard.parts.claim_search import search_box
-from latentgraph.dashboard.parts.markup import explained, show
+from latentgraph.dashboard.parts.markup import show
 from latentgraph.exports.render import render
 from latentgraph.figures.provenance import provenance
 from latentgraph.store.runs import load_run
 
 
 def page(scanner: Scanner) -> None:
-    name = address.chosen("finding", list(FINDINGS))
-    show("parts.tabs", "finding", FINDINGS, name)
-    _findings(scanner, name)
+    exhibits.tabs("finding", {name.title(): partial(_findings, scanner, name) for name in FINDINGS})
 
 
-@st.fragment
 def _findings(scanner: Scanner, name: str) -> None:
     def make(format: str, width: str) -> bytes:
-        rows = scanner.findings(name, text).rows
-        more = {"finding": name, "search": text or None, "hide_prior": scanner.hide_prior or None}
-        about = provenance(load_run(scanner.store, scanner.run), None, **more)
-        return render(pd.DataFrame(rows), format, about)
+        whole = provenance(load_run(scanner.store, scanner.run)) | about
+        return render(scanner.findings_table(name, text), format, whole)
+
+    def list_(rows: list[dict], first: int, scan: Scan) -> None:
+        claims = scanner.answers(list({row["claim_id"] for row in rows}))
+        answers = {claim["claim_id"]: claim["answer_layer"] for claim in claims}
+        show("findings.table", name, rows, first, scan, answers)
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        show("parts.heading", "", FINDINGS[name].meaning)
+        meaning = st.container()
         with st.container(width=300):
-            text = search_box("findings-search")
+            text = search_box("findings-search").strip()
+        filters = {"search": text or None, "hide_prior": scanner.hide_prior or None}
+        about = {"run": scanner.run} | provenance(None, None, finding=name, **filters)
+        with meaning:
+            show("parts.heading", "", FINDINGS[name].meaning, about)
         with st.container(width="content"):
-            exhibits.export(name, make, ("csv", "json"), "Export all")
-    with explained(), st.spinner("Reading the run"):
-        exhibits.paged_list(
-            f"{name}-{hash((scanner.run, text, scanner.hide_prior))}",
-            exhibits.ROWS,
-            partial(scanner.findings, name, text),
-            partial(show, "findings.table", name),
-        )
+            label = "Export matches" if text else "Export all"
+            exhibits.export(name, about, make, ("csv", "json"), label)
+    with st.spinner("Reading the run"):
+        key = f"{name}-{hash((scanner.run, text, scanner.hide_prior))}"
+        exhibits.paged_list(key, exhibits.ROWS, partial(scanner.findings, name, text), list_)

@@ -3,28 +3,32 @@
 from datetime import datetime
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from latentgraph.analysis.measures.catalogue import MAIN_MEASURES, MEANINGS, MEASURES
 from latentgraph.analysis.paging import Scanner
+from latentgraph.analysis.report.layer_clusters import STABLE
 from latentgraph.analysis.report.report import Report, report
 from latentgraph.core import tables
-from latentgraph.dashboard.parts import exhibits
+from latentgraph.dashboard.parts import address, exhibits
 from latentgraph.dashboard.parts.markup import show
 from latentgraph.figures.run.reports import about_reports, shown_for
 
-ORDERS = ("typical", *MAIN_MEASURES)
-# Identification means little without the two measures that qualify it.
-TILES = {n: m for n, m in MEASURES.items() if m.main or n in ("identification_new", "chance")}
+ORDERS = {"typical": "Typical"} | {name: MEASURES[name].label for name in MAIN_MEASURES}
+# Identification means little without the measure that qualifies it.
+TILES = {name: one for name, one in MEASURES.items() if one.main or name == "identification_new"}
+MAP_CELLS = 100  # along each axis. The claims in one cell cannot be told apart on the screen.
 
 
 def page(scanner: Scanner) -> None:
     found = reported(scanner)
     measures = {row["measure"]: row for row in tables.rows(found.summary)}
-    accuracy = [row for row in tables.rows(found.metrics) if row["metric"] == "accuracy"]
+    accuracy = next((r for r in tables.rows(found.metrics) if r["metric"] == "accuracy"), None)
     written = found.run.min_confidence is None
     tiles = {name: one for name, one in TILES.items() if written or not one.written_only}
     show("run.summary", found, measures, tiles, accuracy, f"{datetime.now():%H:%M:%S}")
+    show("run.next_steps", found, scanner.store.address)
     _sections(found)
 
 
@@ -35,7 +39,6 @@ def reported(scanner: Scanner) -> Report:
         )
 
 
-@st.fragment
 def _sections(found: Report) -> None:
     sections = {
         "Layers": _layers,
@@ -53,8 +56,18 @@ def _layers(found: Report) -> None:
         "A cluster holds layers that change at a like pace, a block those that say like things."
     )
     _section(found, "Layers")
-    _table(found, "transitions", "Transitions", caption)
+    if len(found.transitions):
+        reasoned = found.transitions.assign(because=found.transitions.apply(_reason, axis=1))
+        exhibits.table("transitions", "Transitions", caption, reasoned, about_reports(found))
     _table(found, "layers", "Every measure by layer")
+
+
+def _reason(transition: pd.Series) -> str:
+    if transition["stable"]:
+        return "it holds in resamples, and exceeds the noise"
+    if transition["stability"] >= STABLE:
+        return "the step is no larger than the noise between claims"
+    return "it does not hold in enough resamples"
 
 
 def _faithfulness(found: Report) -> None:
@@ -79,14 +92,38 @@ def _claims(found: Report) -> None:
     _claim_rows(found)
 
 
-@st.fragment
 def _claim_rows(found: Report) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        order = st.selectbox("Order claims by", ORDERS, width=200)
-        rising = st.toggle("Lowest first")
-    claims = found.claims.sort_values([order, "cluster"], ascending=[rising, True], kind="stable")
+    order, rising = address.chosen("order", list(ORDERS)), st.query_params.get("rising") == "1"
+    claims, about = found.claims, about_reports(found) | {"order": order, "rising": rising}
+    if point := st.query_params.get("point"):
+        claims, about = claims[_map_cells(claims) == point], about | {"map_point": point}
+    show("run.order", ORDERS, order, rising, point)
+    claims = claims.sort_values([order, "cluster"], ascending=[rising, True], kind="stable")
     caption = "Each measure is a mean over the claim's layers."
-    exhibits.table("claims", "", caption, claims.drop(columns=["x", "y"]), about_reports(found))
+    exhibits.table("claims", "", caption, claims.drop(columns=["x", "y"]), about)
+
+
+def _map_cells(claims: pd.DataFrame) -> pd.Series:
+    places = claims[["x", "y"]]
+    cells = ((places - places.min()) / (places.max() - places.min()) * MAP_CELLS).fillna(0)
+    x, y = (cells[axis].round().astype(int).astype(str) for axis in "xy")
+    return x + "-" + y
+
+
+def _map_links(claims: pd.DataFrame) -> pd.DataFrame:
+    """A point leads to its claim or, if it has several, to their rows in the table."""
+    placed = claims.assign(cell=_map_cells(claims)).dropna(subset=["x", "y"])
+    points = placed.assign(count=placed.groupby("cell")["x"].transform("size"))
+    points = points.drop_duplicates("cell")
+    to_claim, to_rows = address.link("claim", claim=None), address.link(point=None)
+    alone = points["count"] == 1
+    several = points["count"].astype(str) + " claims: list them below"
+    return points.assign(
+        address=(f"{to_claim}&claim=" + points["claim_id"]).where(
+            alone, f"{to_rows}&point=" + points["cell"]
+        ),
+        text=points["claim"].where(alone, several),
+    )
 
 
 def _section(found: Report, section: str) -> None:
@@ -99,7 +136,7 @@ def _pictures(found: Report, section: str, alone: float = exhibits.FULL) -> None
     names = [n for n, one, _ in shown_for([found]) if one.picture and one.section == section]
     for pair in (names[first : first + 2] for first in range(0, len(names), 2)):
         for name, column in zip(pair, st.columns(len(pair), gap="medium"), strict=True):
-            points = found.claims.dropna(subset=["x", "y"]) if name == "claim_map" else None
+            points = _map_links(found.claims) if name == "claim_map" else None
             width = exhibits.HALF if len(pair) == 2 else alone
             with column:
                 exhibits.listed(name, found, about_reports(found), width, points=points)

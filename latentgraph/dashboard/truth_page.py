@@ -9,6 +9,7 @@ from latentgraph.analysis.truth_results import load_result, truth_results
 from latentgraph.core import tables
 from latentgraph.dashboard.parts import address, exhibits
 from latentgraph.dashboard.parts.markup import show
+from latentgraph.dashboard.parts.messages import for_a_page
 from latentgraph.figures.catalogue import exhibit_named, exhibits_of
 from latentgraph.figures.truth.choices import figure_choices
 from latentgraph.store import Store
@@ -18,18 +19,17 @@ from latentgraph.store.truth_results import Result
 def page(store: Store) -> None:
     results = tables.rows(truth_results(store=store))
     if not results:
-        show("parts.no_results")
+        show("parts.no_results", store.address)
         return
     name = st.query_params.get("result") or results[0]["name"]
     with st.sidebar:
         show("truth.list", results, name)
     result = load_result(name, store=store)
     address.settle(result=name)
-    show("truth.title", result)
+    show("truth.title", result, [for_a_page(note) for note in result.notes])
     _sections(store, result)
 
 
-@st.fragment
 def _sections(store: Store, result: Result) -> None:
     sections = {
         exhibit.title: partial(_figure, result, name)
@@ -37,14 +37,15 @@ def _sections(store: Store, result: Result) -> None:
     }
     if result.kind == "score":
         sections["Overlooked"] = partial(_overlooked, store, result)
-    sections["Table"] = partial(exhibits.table, result.kind, "", "", result.table, result.about)
+    about = result.about | {"result": result.name}
+    sections["Table"] = partial(exhibits.table, result.kind, "", "", result.table, about)
     sections["Settings"] = partial(show, "parts.settings", result.about)
-    exhibits.tabs(f"truth-{result.kind}", sections)
+    exhibits.tabs("figure", sections)
 
 
 def _figure(result: Result, name: str) -> None:
     choices, about = figure_choices(name, result, *_asked(result, name))
-    exhibits.listed(name, result, about, "two", titled=False, **choices)
+    exhibits.listed(name, result, about | {"result": result.name}, "two", titled=False, **choices)
 
 
 def _asked(result: Result, figure: str) -> tuple[list[int] | None, str | None]:

@@ -35,6 +35,8 @@ ADA = decoded(
     answer=says(True, "BornIn(Ada Lovelace, Paris)"),
     tokens=(Token(0, 3, 1.0), Token(3, 12, 0.0), Token(24, 30, 1.0)),
 )
+_poet = Output(3, says(False, "IsPoet(Ada Lovelace)"))
+RETOLD = Decoded(ADA.claim, (*ADA.outputs[:3], _poet, ADA.outputs[4]))
 OSLO = decoded(
     Claim("Oslo is in Norway.", gold=True, source_id="row-7"),
     says(True, "IsCity(Oslo)"),

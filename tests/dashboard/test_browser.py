@@ -5,16 +5,21 @@ import io
 import re
 import shutil
 import subprocess
+import time
+from dataclasses import replace
 from urllib.parse import urlencode
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from latentgraph import report
+from latentgraph import cypher, report
+from latentgraph.core.records import Claim
+from latentgraph.store import connect
 from tests.conftest import missing
 from tests.dashboard.browsing import PATIENCE, address, chromium, served, settled, watched
-from tests.dashboard.stores import ADA, MARKDOWN, NAMES, ODD, ODD_RUN, OSLO, add
+from tests.dashboard.stores import ADA, MARKDOWN, MUTE, NAMES, ODD, ODD_RUN, OSLO, RETOLD, add
+from tests.store.test_interrupts import PRODUCT
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -44,12 +49,35 @@ def page(browser, app):
         yield page
 
 
+@pytest.fixture(scope="module")
+def on_neo4j(server, tmp_path_factory):
+    with server.emptied() as location:
+        store = connect(location, create=True)
+        add(store, "hand", ADA, OSLO, MUTE)
+        with served(location, tmp_path_factory.mktemp("elsewhere")) as app:
+            yield app, store
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def either(request, browser):
+    """A page, its app and its store, on each engine."""
+    get = request.getfixturevalue
+    app, store = get("on_neo4j") if request.param == "neo4j" else (get("app"), get("filled"))
+    add(store, "retold", RETOLD)
+    with watched(browser, app.announced) as page:
+        yield page, app, store
+
+
 def visit(page, app, /, **parts):
     page.goto(f"{app.url}?{urlencode(parts)}")
 
 
 def go(page, name):
     page.locator(".lg-nav").get_by_role("link", name=name, exact=True).click()
+
+
+def tab(page, name):
+    return page.locator(".lg-tabs").get_by_role("link", name=name, exact=True)
 
 
 def graph(page, number=0):
@@ -123,9 +151,11 @@ def test_a_researchers_round(page, app):
     expect(page.locator(".lg-table td:first-child")).to_have_text(["Mary Shelley"] * 2)
     rows = csv.DictReader(io.StringIO(download(page, "CSV").read_text(encoding="utf-8-sig")))
     assert [row["who"] for row in rows] == ["Mary Shelley"] * 2
-    page.get_by_role("tab", name="Graph").click()
+    tab(page, "Graph").click()
     expect(graph(page).locator("#summary")).to_have_text("2 facts")
 
+    page.go_back()
+    expect(page.locator(".lg-table td:first-child")).to_have_text(["Mary Shelley"] * 2)
     page.go_back()
     expect(graph(page).locator("#place")).to_have_text("Layer 3")
 
@@ -138,19 +168,107 @@ def test_a_shared_address_opens_both_graphs_at_its_layer_and_one_slider_moves_bo
     expect(graph(page, 0).locator("#place")).to_have_text("Answer")
 
 
+def click_point(page, picture, point):
+    picture.scroll_into_view_if_needed()
+    box, (x, y, *_) = picture.bounding_box(), point
+    page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+    page.locator(".lg-picture a").click()
+
+
+def test_claims_at_one_point_are_listed_and_tabs_and_orders_come_back(page, app, filled):
+    twins = [replace(MUTE, claim=Claim(f"{metal} is a gas.")) for metal in ("Iron", "Lead")]
+    add(filled, "alike", ADA, OSLO, *twins)
+    visit(page, app, page="run", run="alike", section="claims")
+    picture, listed = page.get_by_role("img", name="Map of claims"), page.locator(".lg-table a")
+    expect(listed).to_have_count(4)
+    tab(page, "Readable").click()
+    expect(tab(page, "Readable")).to_have_attribute("aria-current", "true")
+    page.get_by_role("switch", name="Lowest first").click()
+    expect(listed.last).to_have_text(OSLO.claim.text)
+    page.reload()
+    expect(listed.last).to_have_text(OSLO.claim.text)
+    settled(page)
+    points = picture.evaluate("img => JSON.parse(img.parentElement.dataset.points)")
+    click_point(page, picture, next(point for point in points if "2 claims" in point[3]))
+    expect(listed).to_have_count(2)
+    assert set(listed.all_inner_texts()) == {twin.claim.text for twin in twins}
+    page.go_back()
+    page.go_back()
+    expect(listed.first).to_have_text(OSLO.claim.text)
+
+
+def test_the_users_place_is_kept(either):
+    page, app, _ = either
+    place, differences = graph(page).locator("#place"), page.locator(".lg-differences:visible")
+    visit(page, app, run="hand", claim=ADA.claim.id, layer=1)
+    expect(page.get_by_role("img", name="Strip")).to_be_visible()
+    page.locator(".lg-title").click()
+    page.keyboard.press("ArrowRight")
+    expect(place).to_have_text("Layer 2")
+    graph(page).locator("canvas").click(position={"x": 3, "y": 3})
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".lg-reading:visible")).to_contain_text("Layer 3")
+    page.get_by_role("combobox", name="Run").click()
+    page.get_by_role("option", name="retold").click()
+    expect(page.locator(".lg-reading:visible")).to_contain_text("IsPoet(Ada Lovelace)")
+    assert address(page) == {"run": "retold", "claim": ADA.claim.id, "layer": "3"}
+
+    go(page, "Compare")
+    expect(differences).to_contain_text(re.compile("Layer 3.*Mary Shelley", re.S))
+    graph(page, 1).get_by_role("slider").press("ArrowRight")
+    expect(differences).to_have_text(re.compile(r"Answer:\s+no fact differs"))
+    assert address(page)["layer"] == "answer"
+
+    go(page, "Cypher")
+    editor, queries = page.get_by_role("textbox", name="Cypher"), page.locator(".lg-list a")
+    editor.fill("RETURN 'a draft' AS text")
+    queries.filter(has_text="An empty editor").click()
+    expect(editor).to_have_value("")
+    page.go_back()
+    expect(editor).to_have_value("RETURN 'a draft' AS text")
+    editor.fill("RETURN 'just typed' AS text")
+    editor.press("Control+Enter")
+    expect(page.locator(".lg-table td")).to_have_text("just typed")
+    page.get_by_role("button", name="Undo edits").click()
+    expect(editor).to_have_value(cypher.text("swaps"))
+
+
+def test_a_slow_query_holds_up_nobody_and_stop_ends_it(either):
+    page, app, store = either
+    visit(page, app, page="cypher", run="hand", query="blank")
+    page.get_by_role("textbox", name="Cypher").fill(PRODUCT)
+    page.get_by_role("button", name="Run query").click()
+    stop = page.locator(".st-key-stop button")
+    expect(stop).to_be_visible()
+    with page.context.new_page() as second:
+        add(store, "meanwhile", ADA)
+        visit(second, app, page="findings", run="meanwhile")
+        expect(second.locator(".lg-findings a")).to_have_count(1)
+    assert stop.is_visible()
+    assert is_querying(app, store)
+    stop.click()
+    expect(page.get_by_text("The query was stopped.")).to_be_visible()
+    settled(page)
+    assert any(not is_querying(app, store) for _ in range(10))
+
+
+def is_querying(app, store):
+    """On Neo4j by its own account; else by whether the dashboard is busy for a while."""
+    if "://" in store.address:
+        time.sleep(0.2)
+        return PRODUCT in " ".join(store.read("SHOW TRANSACTIONS")["currentQuery"].dropna())
+    return psutil.Process(app.process.pid).cpu_percent(1) > 3
+
+
 def test_a_point_of_the_map_leads_to_its_claim(page, app, filled):
     claims = report(store=filled, run="many").claims
     visit(page, app, page="run", run="many")
-    page.get_by_role("tab", name="Claims").click()
+    tab(page, "Claims").click()  # while the first section is still being drawn
     picture = page.get_by_role("img", name="Map of claims")
     expect(picture).to_be_visible()
     settled(page)
     points = picture.evaluate("img => JSON.parse(img.parentElement.dataset.points)")
-    x, y, *_ = max(points)
-    picture.scroll_into_view_if_needed()
-    box = picture.bounding_box()
-    page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
-    page.locator(".lg-picture a").click()
+    click_point(page, picture, max(points))
     expect(page.locator(".lg-title")).to_have_text(claims["claim"][claims["x"].idxmax()])
 
 

@@ -1,55 +1,23 @@
 """What the pages say, without a browser."""
 
-import html
 import re
 import socket
 
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from latentgraph.store import connect
 from latentgraph.store.scores import Probed, write_scores
 from latentgraph.store.truth_results import Result, write_result
 from tests.curves import lodz, store_run
+from tests.dashboard.pages import cypher, markup, words
 from tests.dashboard.stores import ADA, MUTE, ODD_RUN, OSLO, add, add_trace
-
-SCRIPT = "from latentgraph.dashboard.app import main; main()"
-
-
-@pytest.fixture
-def visit(monkeypatch, tmp_path):
-    def opened(store, **parts):
-        monkeypatch.setenv("LATENTGRAPH_STORE", str(getattr(store, "address", store)))
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-        app = AppTest.from_string(SCRIPT, default_timeout=180)
-        app.query_params.update(parts)
-        return app.run()
-
-    return opened
-
-
-def markup(app):
-    assert not app.exception
-    return " ".join(element.proto.body for element in app.get("html"))
-
-
-def words(app):
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", markup(app))).split())
-
-
-def cypher(visit, store, text=None, parameters="", **parts):
-    app = visit(store, page="cypher", run="hand", **parts)
-    if text is not None:
-        app.text_area[0].set_value(text)
-    app.text_input[0].set_value(parameters)
-    return app.button[0].click().run()
 
 
 def test_a_run_with_confidences(visit, embedded):
     store_run(embedded, [lodz()], sensitivity=0.1)
     claim = words(visit(embedded))
-    assert "Lodz country Poland (0.85; the claim says Peru)" in claim
+    assert "Lodz country Poland (the claim says Peru; confidence 0.85)" in claim
     assert "can hardly be read" in claim and "no label" not in claim
     run = words(visit(embedded, page="run"))
     assert "country 1 1 3 3 3" in run and "Leaking" not in run
@@ -87,7 +55,7 @@ def test_every_page_works_on_neo4j(visit, neo4j):
     add_trace(neo4j, "map", "Oslo / Bergen")
     expected = {
         "claim": "Ada Lovelace → Mary Shelley",
-        "run": "2 claims and 4 layers",
+        "run": "2 claims at 4 layers",
         "findings": "Swaps 1–1 of 1 in 2 claims",
         "compare": "Facts that only one run gives",
         "truth": "Oslo / Bergen",
@@ -146,8 +114,21 @@ def test_the_truth_page_draws_a_score_and_lists_what_the_answer_overlooks(visit,
     write_result(filled, Result("scored", "score", about, (), {"table": table}), "settings")
     app = visit(filled, page="truth", result="scored")
     assert 'alt="Scores"' in markup(app)
-    app.session_state["truth-score"] = "Overlooked"
+    app.query_params["figure"] = "overlooked"
     assert f"claim={ADA.claim.id}&amp;layer=2&amp;run=hand" in markup(app.run())
+
+
+def test_the_truth_page_shows_verify_and_locate(visit, filled):
+    conditions = ["state", "name alone", "other claims", "random"]
+    verified = pd.DataFrame({"condition": conditions, "log_p": -1.0, "low": -2.0, "high": -0.5})
+    located = pd.DataFrame({"position": [0], "token": "Oslo", "confidence": 0.5, "lens_rank": 3})
+    about = {"model": "tiny", "subject": "Oslo"}
+    for kind, table, title in (("verify", verified, "Evidence"), ("locate", located, "Location")):
+        table = table.assign(layer=1)
+        write_result(filled, Result(kind, kind, about, (), {"table": table}), "settings")
+        assert f'alt="{title}"' in markup(visit(filled, page="truth", result=kind))
+        listed = markup(visit(filled, page="truth", result=kind, figure="table"))
+        assert all(f"<dt>{column}</dt>" in listed for column in table)
 
 
 def test_cypher_takes_parameters_and_links_rows_to_their_layer(visit, filled):
@@ -192,7 +173,7 @@ def test_every_section_of_the_run_page_and_the_curves_draw(visit, filled):
         "Settings": "<dt>method</dt>",
     }
     for section, sign in expected.items():
-        app.session_state["section"] = section
+        app.query_params["section"] = section.lower()
         assert sign in markup(app.run())
     curves = visit(filled, page="compare", run="many", other="hand", compare="curves")
     assert 'alt="Runs on relative depth"' in markup(curves)
@@ -201,5 +182,5 @@ def test_every_section_of_the_run_page_and_the_curves_draw(visit, filled):
 def test_every_figure_of_the_claim_page_draws(visit, filled):
     app = visit(filled, run="hand", claim=ADA.claim.id)
     for figure in ("Timeline", "Verdict", "Grid"):
-        app.session_state["figure"] = figure
+        app.query_params["figure"] = figure.lower()
         assert f'alt="{figure}"' in markup(app.run())

@@ -55,6 +55,7 @@ def test_a_leak_in_several_layers_is_one_finding(filled):
     [
         ("", {}, [ADA, OSLO, UNANSWERED, MUTE]),
         ("NORWAY oslo", {}, [OSLO]),
+        ("“Oslö” 'norway'", {}, [OSLO]),
         (" row-7 ", {}, [OSLO]),
         (ADA.claim.id, {}, [ADA]),
         (".*", {}, []),

@@ -11,7 +11,7 @@ CARRIED = ("run", "claim", "other", "hide_prior")
 def link(page: str | None = None, **changes: object) -> str:
     """To this page or another, with the same run and claim. None takes a part out."""
     parts = st.query_params.to_dict()
-    if page is not None:
+    if page not in (None, parts.get("page", "claim")):
         parts = {"page": page} | {name: parts[name] for name in CARRIED if name in parts}
     parts.pop("layer", None)  # the browser adds it, since the slider moves without the server
     given = {name: value for name, value in (parts | changes).items() if value is not None}

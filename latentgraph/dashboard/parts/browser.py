@@ -16,14 +16,18 @@ def frame() -> None:
     _mount("frame", key="frame", data=theme(), on_theme_change=lambda: None)
 
 
-def graph(view: View, key: str, height: int, start: int | None = None) -> None:
-    """It shows the address's layer, or else `start`. Its slider never calls the server."""
+def graph(view: View, key: str, height: int, start: int | None = None, leads: bool = True) -> None:
+    """It shows the address's layer, or else `start`. Its slider never calls the server.
+
+    One graph of a page `leads`: the arrow keys move it, and the text on the page follows it.
+    """
     page = interactive(view, layer=start, theme=theme(), heading=False)
-    _mount(
-        "graph",
-        key=key,
-        data={"page": page, "height": height, "layers": view.layers, "start": start},
-    )
+    layers = {"layers": view.layers, "answer": answer_layer(view), "start": start}
+    _mount("graph", key=key, data={"page": page, "height": height, "leads": leads, **layers})
+
+
+def answer_layer(view: View) -> int | None:
+    return view.answers[0].layer if view.answers else None
 
 
 def _mount(name: str, **options: object) -> None:

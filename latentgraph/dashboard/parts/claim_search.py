@@ -27,7 +27,8 @@ def search_box(key: str) -> str:
 
 
 @st.fragment
-def finder(scanner: Scanner, current: str | None) -> None:
+def finder(scanner: Scanner, current: str | None, part: str = "claim") -> None:
+    """A click on a claim puts its id into this part of the address."""
     text = search_box("search")
     with st.container(horizontal=True, gap="small", horizontal_alignment="distribute"):
         verdict = st.pills(
@@ -47,5 +48,7 @@ def finder(scanner: Scanner, current: str | None) -> None:
             f"claims-{hash((scanner.run, scanner.also_in, text, verdict, *having))}",
             LISTED,
             partial(scanner.search, text, right=right, having=findings),
-            partial(show, "claim.list", current=current, filtered=bool(verdict or having)),
+            partial(
+                show, "claim.list", part=part, current=current, filtered=bool(verdict or having)
+            ),
         )

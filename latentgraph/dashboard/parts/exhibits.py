@@ -1,7 +1,12 @@
-"""Figures and tables on the page, each with the button that exports it."""
+"""Figures and tables on the page, each with the button that exports it.
+
+No fragment may hold another. When the outer one runs again, Streamlit drops its unsent elements but
+keeps the inner one's, which then have no place on the page and break it.
+"""
 
 import base64
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -12,13 +17,16 @@ from matplotlib.figure import Figure
 
 from latentgraph.analysis.paging import Scan
 from latentgraph.core import tables
+from latentgraph.dashboard.parts import address
 from latentgraph.dashboard.parts.markup import explained, show, theme
+from latentgraph.dashboard.parts.meanings import meanings
 from latentgraph.exports import latex
 from latentgraph.exports.exhibit_files import exhibit_bytes
 from latentgraph.exports.render import MEDIA_TYPES, PICTURE_FORMATS, TABLE_FORMATS, render
 from latentgraph.figures.catalogue import exhibit_named
 from latentgraph.figures.drawing.style import Width
-from latentgraph.figures.provenance import Provenance
+from latentgraph.figures.filters import filters_text
+from latentgraph.figures.provenance import Provenance, as_text
 
 Export = Callable[..., bytes]  # takes a format, and `width` by keyword
 HALF, FULL = 4.6, 8.6  # inches on screen, at which the type is about the page's size
@@ -29,9 +37,12 @@ GRAPH_FORMATS = ("html", "graphml", "gexf", "json", "csv")
 
 
 @st.fragment
-def export(name: str, make: Export, formats: Sequence[str], label: str = "Export") -> None:
+def export(
+    name: str, about: Provenance, make: Export, formats: Sequence[str], label: str = "Export"
+) -> None:
     """A file is only made when its button is pressed. It is always on white, as for a paper."""
-    with st.popover(label, icon=":material/download:", key=f"export-{name}", size="small"):
+    key = _key(name, about)
+    with st.popover(label, icon=":material/download:", key=f"export-{key}", size="small"):
         width: Any = "two"
         if "pdf" in formats:
             width = st.segmented_control(
@@ -39,35 +50,56 @@ def export(name: str, make: Export, formats: Sequence[str], label: str = "Export
                 ["one", "two"],
                 default="two",
                 required=True,
-                key=f"width-{name}",
+                key=f"width-{key}",
             )
         with st.container(horizontal=True, gap="xsmall"):
             for format in formats:
                 st.download_button(
                     LABELS.get(format, format.upper()),
                     partial(make, format, width=width),
-                    f"{name}.{format}",
+                    f"{file_name(name, about)}.{format}",
                     MEDIA_TYPES[format],
-                    key=f"{name}.{format}",
+                    key=f"{key}.{format}",
                     on_click="ignore",
                 )
 
 
-def tabs(key: str, sections: Mapping[str, Callable[[], None]]) -> None:
-    """Only the open tab is computed."""
-    opened = st.tabs(list(sections), key=key, on_change="rerun")
-    for tab, section in zip(opened, sections.values(), strict=True):
-        if tab.open:
-            with tab, explained():
-                section()
+def file_name(name: str, about: Provenance) -> str:
+    """Such as fever-eedd0758b47e-strip: first the runs, the result and the claims that it is of."""
+    runs = [run["run"] for run in about.get("runs", ())]
+    sources = map(about.get, ("run", "other", "result", "claim_id", "against"))
+    parts = [*runs, *sources, name, filters_text(about) and "filtered"]
+    return "-".join(re.sub(r"[^\w.-]+", "_", part)[:60] for part in parts if part)
 
 
-def heading(title: str, caption: str, name: str, make: Export, formats: Sequence[str]) -> None:
+def _key(name: str, about: Provenance) -> str:
+    """For a widget that starts afresh with another run, claim or filter."""
+    return f"{name}-{hash(as_text(about))}"
+
+
+def tabs(part: str, sections: Mapping[str, Callable[[], None]]) -> None:
+    """Links that set this part of the address. Only the open section is computed."""
+    titles = {title.lower(): title for title in sections}
+    opened = address.chosen(part, list(titles))
+    show("parts.tabs", part, titles, opened)
+    with st.container(), explained():
+        sections[titles[opened]]()
+
+
+def heading(
+    title: str,
+    caption: str,
+    name: str,
+    about: Provenance,
+    make: Export,
+    formats: Sequence[str],
+    label: str = "Export",
+) -> None:
     left, right = wide_and_narrow()
     with left:
-        show("parts.heading", title, caption)
+        show("parts.heading", title, caption, about)
     with right:
-        export(name, make, formats)
+        export(name, about, make, formats, label)
 
 
 def wide_and_narrow() -> tuple[Any, Any]:
@@ -82,14 +114,13 @@ def listed(
     width: Width = FULL,
     *,
     titled: bool = True,
-    file_name: str = "",
     points: pd.DataFrame | None = None,
     note: str = "",
     **choices: Any,
 ) -> None:
     """A figure or table of the catalogue. `note` follows its caption.
 
-    `points` are claims with their x and y on the first axes: each leads to its claim.
+    `points` are links, each with its x and y on the first axes, its address and its text.
     """
     exhibit = exhibit_named(name)
     title = exhibit.title if titled else ""
@@ -97,7 +128,7 @@ def listed(
         show("parts.heading", title, f"This needs {exhibit.needs}, and the run has none.")
     elif not exhibit.picture:
         rows = exhibit.draw(subject, **choices)
-        table(file_name or f"{name}-table", title, exhibit.caption, rows, about)
+        table(f"{name}-table", title, exhibit.caption, rows, about)
     else:
         drawn = exhibit.draw(subject, width=width, theme=theme(), **choices)
         svg = base64.b64encode(render(drawn, "svg", {})).decode()
@@ -105,7 +136,7 @@ def listed(
         formats = [*PICTURE_FORMATS, *(["tikz"] if exhibit.scene else [])]
         formats += table_formats(exhibit.table(subject, **choices)) if exhibit.table else []
         make = partial(exhibit_bytes, name, subject, about, **choices)
-        heading(title, exhibit.caption + note, file_name or name, make, formats)
+        heading(title, exhibit.caption + note, name, about, make, formats)
         placed = None if points is None else _placed(drawn, points)
         show("parts.picture", svg, exhibit.title, size, placed)
 
@@ -115,7 +146,7 @@ def _placed(figure: Figure, points: pd.DataFrame) -> list[Any]:
     to_shares = figure.axes[0].transData + figure.transFigure.inverted()
     x, y = to_shares.transform(points[["x", "y"]].to_numpy()).T
     placed = points.assign(x=x.round(4), y=(1 - y).round(4))
-    return placed[["x", "y", "claim_id", "claim"]].to_numpy().tolist()
+    return placed[["x", "y", "address", "text"]].to_numpy().tolist()
 
 
 def table(
@@ -126,8 +157,9 @@ def table(
     about: Provenance,
     link: str | None = "claim",
 ) -> None:
-    heading(title, caption, name, partial(render, data, about=about), table_formats(data))
-    _rows(data, name, link)
+    heading(title, caption, name, about, partial(render, data, about=about), table_formats(data))
+    _rows(data, _key(name, about), link)
+    show("parts.meanings", "What the columns mean", meanings(name, data.columns))
 
 
 def table_formats(data: pd.DataFrame) -> list[str]:
@@ -135,6 +167,7 @@ def table_formats(data: pd.DataFrame) -> list[str]:
     return [format for format in TABLE_FORMATS if format != "tex" or latex.fits(data)]
 
 
+@st.fragment
 def _rows(data: pd.DataFrame, key: str, link: str | None) -> None:
     """A page of them. Where they have a `claim_id`, the column `link` leads to the claim."""
     columns = list(data.columns)

@@ -15,6 +15,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from latentgraph.core import tables
 from latentgraph.core.errors import LatentGraphError
 from latentgraph.dashboard.parts.address import link
+from latentgraph.dashboard.parts.messages import command, for_a_page
+from latentgraph.figures.filters import filters_text
 from latentgraph.figures.view import spans_text
 
 ASSETS = Path(__file__).with_name("assets")
@@ -38,7 +40,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (LatentGraphError, OSError) as error:
-        show("parts.notice", [str(error)], tone="error")
+        show("parts.notice", [for_a_page(str(error))], tone="error")
 
 
 def theme() -> str:
@@ -55,12 +57,26 @@ def _short_cell(value: Any) -> str:
     return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
 
 
-def _claim_link(row: dict[str, Any]) -> str:
+def _layers_text(layers: list[int], answer: int | None) -> str:
+    """Such as "1–3, answer". The answer is stored under a number, but is no layer."""
+    numbered = spans_text(layer for layer in layers if layer != answer)
+    return ", ".join(filter(None, [numbered, "answer" * (answer in layers)]))
+
+
+def _is_answer(row: dict[str, Any]) -> bool:
+    return row.get("kind") == "answer" and "layer" in row
+
+
+def _claim_link(row: dict[str, Any], answer: int | None = None) -> str:
     """To the claim of a result's row, at its layer and in its run where it names them."""
     layers = row.get("layers")
-    layer = row.get("layer", layers[0] if layers and isinstance(layers, list) else None)
-    run = row.get("only_in") or row.get("run")
-    place = {"layer": layer if type(layer) is int else None} | ({"run": run} if run else {})
+    first = layers[0] if layers and isinstance(layers, list) else row.get("first_layer")
+    layer = row.get("layer", first)
+    place: dict[str, Any] = {"layer": layer if type(layer) is int else None}
+    if _is_answer(row) or (answer is not None and layer == answer):
+        place["layer"] = "answer"
+    if run := row.get("run") or row.get("only_in"):
+        place["run"] = run
     return link("claim", claim=row["claim_id"], **place)
 
 
@@ -75,10 +91,12 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"link": link}
+_templates.globals |= {"link": link, "command": command, "filters": filters_text}
+_templates.tests["answer"] = _is_answer
 _templates.filters |= {
     "cell": _short_cell,
     "claim_link": _claim_link,
     "count": _count,
+    "layers": _layers_text,
     "spans": spans_text,
 }

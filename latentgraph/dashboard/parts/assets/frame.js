@@ -7,11 +7,18 @@ function follow(event) {
   event.preventDefault();
   const [from, to] = [location.search, link.search].map((search) => new URLSearchParams(search));
   const same = (...names) => names.every((name) => from.get(name) === to.get(name));
-  if (same("run", "claim") && from.has("layer") && !to.has("layer")) to.set("layer", from.get("layer"));
+  if (same("claim") && from.has("layer") && !to.has("layer")) to.set("layer", from.get("layer"));
   const onlyLayer = same("run", "claim", "hide_prior") && to.has("layer") && link.dataset.layer;
-  history.pushState({}, "", `?${to}`);
+  history.pushState({ onlyInBrowser: Boolean(onlyLayer) }, "", `?${to}`);
   dispatchEvent(onlyLayer ? new Event("layerchange") : new PopStateEvent("popstate"));
-  document.querySelector("[data-testid=stMain]").scrollTo({ top: 0 });
+  if (!("stay" in link.dataset && same("page"))) document.querySelector("[data-testid=stMain]").scrollTo({ top: 0 });
+}
+
+// Choosing a run makes Streamlit write the address anew, so it must first learn the slider's layer.
+function tellLayer({ target }) {
+  if (!history.state?.onlyInBrowser || !target.closest(".st-key-run, .st-key-other")) return;
+  history.replaceState({}, "");
+  dispatchEvent(new PopStateEvent("popstate"));
 }
 
 // The map has one link, which moves to the point nearest the pointer.
@@ -26,9 +33,8 @@ function point(event) {
   }
   link.hidden = !nearest;
   if (!nearest) return;
-  const [x, y, id, text] = nearest, to = new URLSearchParams(link.search);
-  to.set("claim", id);
-  link.setAttribute("href", `?${to}`);
+  const [x, y, address, text] = nearest;
+  link.setAttribute("href", address);
   link.firstElementChild.textContent = text;
   Object.assign(link.style, { left: `${100 * x}%`, top: `${100 * y}%` });
 }
@@ -44,6 +50,7 @@ export default function ({ data: drawnTheme, setTriggerValue }) {
   themes.observe(app, { attributeFilter: ["class"] });
   redraw();
   document.onclick = follow;
+  document.addEventListener("focusin", tellLayer);
   document.onpointermove = document.onpointerdown = point;
   return () => themes.disconnect();
 }

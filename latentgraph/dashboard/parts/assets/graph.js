@@ -6,26 +6,37 @@ function mount(parent) {
   frame.sandbox = "allow-scripts";
   const style = document.createElement("style"), listening = new AbortController();
   const graph = { frame, listening };
-  const listen = (name, react) => addEventListener(name, react, { signal: listening.signal });
+  const listen = (name, react) => addEventListener(name, react, { signal: listening.signal, capture: true });
 
+  // The other graph of a comparison may have more layers than this one.
+  const current = () => {
+    const { layers, start } = graph.data, asked = new URLSearchParams(location.search).get("layer");
+    return asked === "answer" ? layers.at(-1) : layers.findLast((layer) => layer <= parseInt(asked)) ?? start;
+  };
+  const move = (layer) => {
+    const address = new URLSearchParams(location.search);
+    address.set("layer", layer === graph.data.answer ? "answer" : layer);
+    history.replaceState({ onlyInBrowser: true }, "", `?${address}`);
+    dispatchEvent(new Event("layerchange"));
+  };
   graph.show = () => {
-    const { layers, start } = graph.data;
-    if (start === null) return;
-    // The other graph of a comparison may have more layers than this one.
-    const asked = parseInt(new URLSearchParams(location.search).get("layer"));
-    const layer = layers.findLast((layer) => layer <= asked) ?? start;
+    if (graph.data.start === null) return;
+    const layer = current();
     if (!graph.moved) frame.contentWindow?.postMessage({ latentgraph: "show", layer }, "*");
-    style.textContent = `.lg-reading[data-layer="${layer}"] { display: block }
+    if (graph.data.leads) style.textContent = `.lg-reading[data-layer="${layer}"] { display: block }
       .lg-side a[data-layer~="${layer}"] { background: var(--wash) }`;
   };
   listen("message", ({ source, data }) => {
     if (source !== frame.contentWindow || data?.latentgraph !== "layer") return;
-    const address = new URLSearchParams(location.search);
-    address.set("layer", data.layer);
-    history.replaceState({}, "", `?${address}`);
     graph.moved = true; // an echo would arrive late, and pull a moving slider back
-    dispatchEvent(new Event("layerchange"));
+    move(data.layer);
     graph.moved = false;
+  });
+  listen("keydown", ({ key, target, altKey, ctrlKey, metaKey, shiftKey }) => {
+    const { layers, leads, start } = graph.data, step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    const typing = target.matches("input[type=text], textarea") && target.value && target.ariaExpanded !== "false";
+    if (!step || !leads || start === null || typing || altKey || ctrlKey || metaKey || shiftKey) return;
+    move(layers[layers.indexOf(current()) + step] ?? current());
   });
   listen("layerchange", graph.show);
   listen("popstate", graph.show);
