@@ -15,7 +15,7 @@ from latentgraph.store.runs import start_run
 from latentgraph.store.writes import write_claims
 from tests import tiny
 from tests.analysis.runs import PROSE, decoded, said, write
-from tests.dashboard.test_pages import cypher, markup, visit, words  # noqa: F401
+from tests.dashboard.pages import cypher, markup, visit, words  # noqa: F401
 from tests.generated import generated_run
 
 ADA = decoded("Ada wrote.", [said("IsPoet(Ada)", "¬IsBaker(Ada)"), said("¬IsKing(Ada)"), PROSE])
@@ -96,15 +96,15 @@ def test_exports(export):
 
 def test_the_dashboard(visit, store):  # noqa: F811
     app = visit(store, page="run", run="hand")
-    assert "Denials 38%" in words(app) and 'title="Facts that are negated"' in markup(app)
-    app.session_state["section"] = "Faithfulness"
+    assert "Denials 38%" in words(app) and "Facts that are negated" in words(app)
+    app.query_params["section"] = "faithfulness"
     assert 'alt="Denials by layer"' in markup(app.run())
 
-    assert "Sizes" not in [tab.label for tab in visit(store, run="plain").tabs]
+    assert "Sizes" not in words(visit(store, run="plain"))
     app = visit(store, run="hand")
-    app.session_state["figure"] = "Sizes"
+    app.query_params["figure"] = "sizes"
     assert "The number of facts in each layer" in words(app.run())
 
     app = cypher(visit, store, query="facts")
-    app.session_state["result-as"] = "Relations"
+    app.query_params["as"] = "relations"
     assert "How many rows have each relation" in words(app.run())

@@ -1,7 +1,34 @@
-"""Reading and using a page that the fixture `visit` has opened."""
+"""Opening, reading and using a page without a browser."""
 
 import html
 import re
+
+import pytest
+from streamlit.runtime.fragment import MemoryFragmentStorage
+from streamlit.testing.v1 import AppTest
+
+SCRIPT = "from latentgraph.dashboard.app import main; main()"
+
+
+@pytest.fixture
+def visit(monkeypatch, tmp_path_factory):
+    """Opens an address without a browser. No page may have a fragment within a fragment."""
+    outer_fragments, register = set(), MemoryFragmentStorage.register
+
+    def watched(*args, **options):
+        outer_fragments.add(options["parent_fragment_id"])
+        return register(*args, **options)
+
+    def opened(store, **parts):
+        monkeypatch.setenv("LATENTGRAPH_STORE", str(getattr(store, "address", store)))
+        app = AppTest.from_string(SCRIPT, default_timeout=180)
+        app.query_params.update(parts)
+        return app.run()
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "dashboard-cache"))
+    monkeypatch.setattr(MemoryFragmentStorage, "register", watched)
+    yield opened
+    assert outer_fragments <= {None}
 
 
 def markup(app):
