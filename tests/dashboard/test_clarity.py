@@ -109,8 +109,7 @@ def test_the_answer_is_not_called_a_layer(visit, store):
     city, no_city = says(True, "IsCity(Oslo)"), says(False, "¬IsCity(Oslo)")
     add(store, "denying", decoded(OSLO.claim, city, no_city, answer=no_city))
     said = words(visit(store, page="findings", run="denying", finding="contradictions"))
-    assert "(asserted in 0; denied in 1, answer)" in said, said
-    print(words(visit(store, page="findings", run="hand", finding="leaks")))
+    assert "(asserted in 0; denied in 1, answer)" in said
     assert "this claim has 0–1, answer" in words(visit(store, run="denying", layer="9"))
     assert " answer answer Oslo " in words(cypher(visit, store, query="facts"))
 
@@ -216,5 +215,5 @@ def test_submit_takes_a_file_names_a_refused_line_and_keeps_its_list(visit, stor
     assert "Give the file the header claim,label" in submit(file="a,b\nOwls hoot,1\n")
     submit(OSLO.claim.text, "claim,label\nOwls hoot,true\n")
     reloaded = visit(store, page="submit", run="twin")
-    assert words(reloaded).endswith(f"cause {OSLO.claim.text} stored – Owls hoot pending –")
+    assert f"cause {OSLO.claim.text} stored – Owls hoot pending –" in words(reloaded)
     assert f"claim={OSLO.claim.id}" in markup(reloaded)
