@@ -51,7 +51,8 @@ def facts(args):
     strangers = validation.invented_names(2 * (args.size or 30), SEED)
     names = [*known["subject"].unique(), *strangers]
     claims = [validation.in_a_sentence(name) for name in names]
-    run = load_run(connect(args.store), ingested(claims, args)["run"])
+    name = ingested(claims, args)["run"]
+    run = load_run(connect(args.store), name)
     read = load_decoded(connect(args.store), run.name, [claim.id for claim in claims])
     answers = validation.layer_answers(run, zip(names, read, strict=True))
     method = open_method({"model": args.model, "method": "entities"}, run.name)

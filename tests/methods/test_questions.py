@@ -48,7 +48,7 @@ examples = { Camel = "desert", Fennec = "Desert", Trout = "river", Yak = "hills"
         ('He sang "Born to Run" in Rome, and Rome cheered.', ["Born to Run", "Rome"]),
         ("The city of Lodz is in the Czech Republic.", ["Lodz", "Czech Republic"]),
         ("Carbon dioxide harms polar bears", ["Carbon dioxide", "polar bears"]),
-        ("Journey to Italy is a film.", ["Journey to Italy"]),
+        ("Alice in Wonderland is a film.", ["Alice in Wonderland"]),
         ("France and Spain are in Europe.", ["France", "Spain", "Europe"]),
         ("it is so", []),
     ],
