@@ -85,8 +85,8 @@ def _edges(
 
 
 def _edge(source: Node, target: Node, fact: dict[str, Any]) -> Edge:
-    fields = {name: fact[name] for name in ("key", "relation", "negated", "unary", "literal")}
-    fields |= {name: fact.get(name) for name in ("prior", "confidence")}
+    names = ("key", "relation", "negated", "unary", "literal", "prior", "confidence")
+    fields: dict[str, Any] = {name: fact.get(name) for name in names}
     return Edge(source, target, extra=tuple(fact["extra"]), **fields)
 
 

@@ -109,7 +109,7 @@ def test_no_answer_is_copied_from_the_mention_or_an_example(small):
 
 
 def test_validate_scores_a_real_model(small, cli, tmp_path, monkeypatch):
-    rows = ["Sapporo;Country;Japan", "Bologna;country;Italy", "Marseille;country;Peru", "A;age;3"]
+    rows = ["Osaka;Country;Japan", "Milan;country;Italy", "Marseille;country;Peru", "A;age;3"]
     (tmp_path / "facts.csv").write_text("\n".join(["Subject;Relation;Object", *rows]))
     [country] = [one for one in read_questions() if one.relation == "country"]
     settings = {"questions": (country,), "layers": [14, 20, 26], "invented": 2}
