@@ -21,6 +21,13 @@ def curve(subject, relation, object, confidences, stated=None):
     return Curve(subject, relation, object, layers, tuple(map(float, confidences)), stated)
 
 
+def held(one):
+    """By layer, the confidences that make facts in readings: a quarter of the layers must agree."""
+    by_layer = zip(one.layers, one.confidences, strict=True)
+    confident = {layer: value for layer, value in by_layer if value >= 0.5 and layer != ANSWER}
+    return confident if len(confident) >= 2 else {}
+
+
 def claim_with(text, *curves, threshold=0.5):
     answer = Output(ANSWER, '{"label": true', "answer", p_true=0.75)
     outputs = (*(Output(layer, "") for layer in LAYERS), answer)

@@ -8,7 +8,7 @@ from latentgraph import report, show, write_report
 from latentgraph.core.records import Control
 from latentgraph.ingest.controls import store_controls
 from latentgraph.store import connect
-from tests.curves import DEPTH, LAYERS, lodz, random_claims, store_run
+from tests.curves import DEPTH, held, lodz, random_claims, store_run
 from tests.generated import generate
 
 CLAIMS = list(random_claims(8))
@@ -33,18 +33,17 @@ def found(filled):
 def test_typical_onsets(found):
     assert sorted(found.onsets["relation"]) == ["country", "language"]
     for row in found.onsets.itertuples():
-        held = [
+        facts = [
             (decoded.claim, layers, max(one.confidences[layer] for layer in layers))
             for decoded in CLAIMS
             for one in decoded.curves
-            if one.relation == row.relation
-            and (layers := [layer for layer in LAYERS if one.confidences[layer] >= 0.5])
+            if one.relation == row.relation and (layers := list(held(one)))
         ]
-        first = sorted(layers[0] for _, layers, _ in held)
-        assert (row.facts, row.claims) == (len(held), len({claim for claim, _, _ in held}))
+        first = sorted(layers[0] for _, layers, _ in facts)
+        assert (row.facts, row.claims) == (len(facts), len({claim for claim, _, _ in facts}))
         assert (row.onset, row.depth) == (median_low(first), median_low(first) / DEPTH)
         assert [row.early, row.late] == [first[(len(first) - 1) * n // 4] for n in (1, 3)]
-        assert row.confidence == pytest.approx(median(peak for _, _, peak in held))
+        assert row.confidence == pytest.approx(median(peak for _, _, peak in facts))
 
 
 def test_what_the_method_decides_by_itself_is_not_measured(found):

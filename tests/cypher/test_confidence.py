@@ -6,7 +6,7 @@ import pytest
 
 from latentgraph import query
 from latentgraph.store.writes import write_controls
-from tests.curves import ANSWER, claim_with, curve, lodz, random_claims, store_run
+from tests.curves import ANSWER, claim_with, curve, held, lodz, random_claims, store_run
 from tests.cypher.rows import rows
 from tests.generated import generate
 
@@ -19,19 +19,13 @@ def filled(module_store):
     store_run(module_store, CLAIMS, "random")
     agreeing = claim_with(
         "Oslo is in Norway.",
-        curve("Oslo", "country", "Norway", [0.6], "Norway"),
+        curve("Oslo", "country", "Norway", [0.6, 0.6], "Norway"),
         curve("Oslo", "country", "Sweden", [0, 0.9, 0.9], "Norway"),
     )
     store_run(module_store, [lodz(), agreeing], "two")
     write_controls(module_store, "two", [], ["+ oslo country norway", "+ lodz country poland"])
     generate(module_store, "paper", claims=2, layers=8)
     return module_store
-
-
-def held(one):
-    """By layer, the confidences of a curve that make facts in readings."""
-    by_layer = zip(one.layers, one.confidences, strict=True)
-    return {layer: value for layer, value in by_layer if value >= 0.5 and layer != ANSWER}
 
 
 def described(claim, one):
@@ -53,7 +47,7 @@ def test_facts_have_their_curves_confidence(filled):
         for decoded in CLAIMS
         for one in decoded.curves
         for layer, value in zip(one.layers, one.confidences, strict=True)
-        if value >= 0.5
+        if layer in held(one) or (layer == ANSWER and value >= 0.5)
     }
 
 
@@ -117,4 +111,4 @@ def test_a_layer_or_an_answer_with_no_fact_has_lost_the_facts_before(filled):
     asked = {"store": filled, "run": "two", "claim": "Oslo is in Norway."}
     changes = query("evolution", **asked)[["layer", "change", "object"]].to_numpy().tolist()
     assert changes[-1] == [3, "disappears", "Sweden"]
-    assert query("lost", {"min_layers": 2}, **asked)["object"].tolist() == ["Sweden"]
+    assert query("lost", {"min_layers": 2}, **asked)["object"].tolist() == ["Norway", "Sweden"]

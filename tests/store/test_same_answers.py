@@ -53,6 +53,8 @@ def test_queries_on_which_the_bare_engines_differ(engines, text):
         ("MATCH (r:Reading) RETURN r.facts / (r.layer - r.layer)", "by zero"),
         ("MATCH (r:Reading) RETURN 100.0 * count(*) / count(null)", "by zero"),
         ("MATCH (r:Reading) WHERE r.focus RETURN count(*)", "predicate|true or false"),
+        ("MATCH (c:Claim) WHERE NOT c.text =~ '*a*' RETURN count(*)", "Invalid Regex"),
+        ("MATCH (c:Claim) RETURN c.text =~ '(' + c.id", "Invalid Regex"),
         (
             "MATCH (a:Entity), (b:Entity) MATCH p = shortestPath((a)-[*..2]-(b)) RETURN count(p)",
             "nodes are the same|different ends",

@@ -70,16 +70,29 @@ def _start() -> Any:
 
 
 @cache
-def define_fail() -> None:
-    """Adds latentgraph.fail(message) to Cypher, for where Neo4j fails and the engine would not."""
+def define_functions() -> None:
+    """Adds two functions to Cypher, for where Neo4j fails and the engine would not.
+
+    latentgraph.fail(message) always fails. latentgraph.pattern(text) gives back a regular
+    expression, and fails on an invalid one, which the engine would take to match nothing.
+    """
 
     def fail(arguments: Any, context: Any) -> None:
         raise java("com.arcadedb.exception.CommandExecutionException")(arguments[0])
 
+    def pattern(arguments: Any, context: Any) -> Any:
+        try:
+            java("java.util.regex.Pattern").compile(str(arguments[0]))
+        except java("java.util.regex.PatternSyntaxException") as error:
+            fail([f"Invalid Regex {str(arguments[0])!r}: {error.getDescription()}."], context)
+        return arguments[0]
+
     interface = java("com.arcadedb.function.StatelessFunction")
-    methods = {"getName": lambda: "latentgraph.fail", "execute": fail}
-    function = _start().JProxy(interface, dict=methods)
-    java("com.arcadedb.function.CypherFunctionRegistry").registerOrReplace(function)
+    for function in (fail, pattern):
+        name = f"latentgraph.{function.__name__}"
+        methods = {"getName": lambda name=name: name, "execute": function}
+        proxy = _start().JProxy(interface, dict=methods)
+        java("com.arcadedb.function.CypherFunctionRegistry").registerOrReplace(proxy)
 
 
 def running_query() -> Any:

@@ -182,7 +182,7 @@ class EmbeddedStore(Store):
 
     def read_users_query(self, cypher: str, params: Params, limits: Limits) -> pd.DataFrame:
         with interrupts.deferred():
-            arcade.define_fail()
+            arcade.define_functions()
             text, columns = rewritten(cypher, given_maps="{" in as_json(params)[1:])
         try:
             return self.read(text, params, limits).set_axis(list(columns), axis="columns")

@@ -47,7 +47,7 @@ def condition(tree: Tree, scope: Scope) -> str:
         simple = all(map(is_plain, tree.children[::2])) and not _orders_variables(tree)
     elif tree.rule == TEST:
         test = tree.children[1]
-        known = test.has("NULL") or any(map(test.has, ("IN", "WITH", "CONTAINS", "=~")))
+        known = test.has("NULL") or any(map(test.has, ("IN", "WITH", "CONTAINS")))
         simple = known and all(is_plain(p) for p in [tree.children[0], *test.children] if p.rule)
     elif tree.rule == OR:
         sides = [condition(side, scope) for side in tree.children[::2]]
@@ -227,6 +227,13 @@ def _comparison(tree: Tree, scope: Scope) -> str:
     return f"({functions.ORDERING.format(left, right, operator)})"
 
 
+def _test(tree: Tree, scope: Scope) -> str:
+    subject, test = tree.children
+    if not test.has("=~"):
+        return _copied(tree, scope)
+    return f"{value(subject, scope)} =~ latentgraph.pattern({value(test.children[1], scope)})"
+
+
 def _projection(tree: Tree, scope: Scope) -> str:
     items = []
     for element in tree.parts("mapProjectionElement"):
@@ -257,6 +264,7 @@ RULES: dict[str, Callable[[Tree, Scope], str]] = {
     **dict.fromkeys((OR, XOR, AND, NOT), _logic),
     PRODUCT: _product,
     COMPARISON: _comparison,
+    TEST: _test,
     **dict.fromkeys(NESTED, lambda tree, scope: scope.nested(tree, scope)),
     "allReduceExpression": _unsupported,
 }
