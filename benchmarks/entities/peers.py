@@ -61,7 +61,7 @@ class Study:
         rows = self.asker.typed(QUESTION, place).rows
         best = next_log_probs(self.model, rows).mean(0).argmax()
         is_copied = occurs(country, plain_words(place))
-        return best == self.tokens[self.countries.index(country)] and not is_copied
+        return best.item() == self.tokens[self.countries.index(country)] and not is_copied
 
     def states(self, places, pooled):
         """[places, layers, hidden]: the method's own state, or else the last token's."""

@@ -57,17 +57,17 @@ def test_an_interrupted_copy_is_finished_by_repeating_it(embedded, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(imports, "CLAIMS_PER_READ", 1)
         patch.setattr(imports, "_add_scores", interrupt)
-        threshold(0.2, as_run="new", store=embedded)
+        threshold(0.3, as_run="new", store=embedded)
     assert len(claim_ids(embedded, "new")) == 1
-    assert threshold(0.2, as_run="new", store=embedded)["added"][0] == 3
-    store_run(embedded, claims(0.2), "made", 0.2)
+    assert threshold(0.3, as_run="new", store=embedded)["added"][0] == 3
+    store_run(embedded, claims(0.3), "made", 0.3)
     assert contents(embedded, "new") == contents(embedded, "made")
 
 
 @pytest.mark.parametrize(
     ("value", "run", "name", "message"),
     [
-        (0.05, "curves", "new", "The threshold must be from 0.1 to 1"),
+        (0.05, "curves", "new", "The threshold must be from 0.3 to 1"),
         (float("nan"), "curves", "new", "The threshold must be"),
         (0.7, "paper", "new", "has no confidences"),
         (0.7, "curves", "curves", "Give another name with --as"),

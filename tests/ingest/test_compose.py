@@ -80,11 +80,11 @@ def test_a_claim_typed_into_the_dashboard_arrives_in_neo4j(neo4j, folder, monkey
         words = [word.replace("http://127.0.0.1:8501/", url) for word in words]
         return not subprocess.run([Path(sys.executable).with_name(program), *words]).returncode
 
-    local = ["--host=127.0.0.1", "--port=0"]  # the last of a repeated option counts
+    local = [w.replace("0.0.0.0", "127.0.0.1").replace("8501", "0") for w in dashboard["command"]]
     assert not healthy(ingest)
     with (
         started(ingest["command"], "Serving"),
-        started(dashboard["command"] + local, "http://") as announcement,
+        started(local, "http://") as announcement,
         chromium() as browser,
         watched(browser, announced := re.search(r"http://\S+", announcement)[0]) as page,
     ):

@@ -50,21 +50,19 @@ def _faults(graph: Path, paths: list[Path]) -> Iterator[str]:
         needed += kind["indexes"] if closed else []
     yield from (f"graph/{name}.* is missing" for name in needed if name not in paged)
     if closed:
-        pages = _recorded_pages(graph)
+        filled = _files_with_records(graph)
         for name in needed:
             size, page = paged[name].stat().st_size, int(paged[name].name.split(".")[2])
-            if size % page or size < page * pages.get(name, 0):
+            if size % page or (name in filled and not size):
                 yield f"graph/{paged[name].name} is cut short"
 
 
-def _recorded_pages(graph: Path) -> dict[str, int]:
-    """The least number of pages in each file of records, from the engine's statistics."""
+def _files_with_records(graph: Path) -> set[str]:
+    """From the engine's statistics. Their lists of pages cannot be used: a rollback leaves some."""
     try:
         buckets = json.loads((graph / "statistics.json").read_bytes())
     except (FileNotFoundError, ValueError):  # only a cache, which the engine makes again
-        return {}
+        return set()
     return {
-        name: max((page["id"] + 1 for page in bucket["pages"]), default=bucket.get("count", 0) > 0)
-        for name, bucket in buckets.items()
-        if isinstance(bucket, dict) and "pages" in bucket
+        name for name, one in buckets.items() if isinstance(one, dict) and one.get("count", 0) > 0
     }
