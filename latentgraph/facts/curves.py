@@ -24,7 +24,7 @@ def read_curves(decoded: Decoded, threshold: float) -> dict[int, Parsed]:
     readings = {output.layer for output in decoded.outputs if output.kind == "reading"}
     for curve in decoded.curves:
         by_layer = zip(curve.layers, curve.confidences, strict=True)
-        confident = {layer: value for layer, value in by_layer if value >= threshold}
+        confident = {n: value for n, value in by_layer if value >= threshold and n in facts}
         lasts = len(confident.keys() & readings) >= LASTING * len(readings)
         for layer, confidence in confident.items():
             if lasts or layer not in readings:

@@ -23,6 +23,12 @@ _KIND_WORDS = """
     university valley war
 """
 KIND_WORDS = frozenset(_KIND_WORDS.split())
+_COUNTRY_NAMES = """
+    unitedstates/unitedstatesofamerica/america/usa/us unitedkingdom/greatbritain/britain/uk
+    netherlands/holland czechrepublic/czechia turkey/turkiye myanmar/burma southkorea/korea
+    russia/russianfederation china/peoplesrepublicofchina ireland/republicofireland
+"""
+COUNTRY_NAMES = [frozenset(names.split("/")) for names in _COUNTRY_NAMES.split()]
 
 _SIGN = re.compile(r"[\u0300-\u036f]|(?<!\d)[.,:;/!?()-]|[.,:;/!?()-](?!\d)")
 _QUALIFIER = re.compile(r"(?:\(|[,:]\s).*", re.DOTALL)
@@ -78,9 +84,12 @@ def forms(name: str) -> tuple[str, ...]:
 
 
 def same_name(one: str, other: str) -> bool:
-    """Whether they are spelt alike, or one is the other's acronym, as UK is United Kingdom's."""
+    """Whether they are spelt alike, or are a name and its acronym, or two names of one country."""
     short, long = sorted((one, other), key=len)
-    return plain(one) == plain(other) or (short.isupper() and plain(short) in acronyms(long))
+    both = {plain(one), plain(other)}
+    if len(both) == 1 or any(both <= names for names in COUNTRY_NAMES):
+        return True
+    return short.isupper() and plain(short) in acronyms(long)
 
 
 def occurs(name: str, text: list[str]) -> bool:

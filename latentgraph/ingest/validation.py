@@ -72,6 +72,7 @@ def validate(
     strangers = invented_names(invented, seed)
     claims = [in_a_sentence(name) for name in [*subjects, *strangers]]
     read = tqdm(method.read(claims), total=len(claims), unit="name", disable=not progress)
+    _warn_of_split_names(method, list(subjects))
     answers = layer_answers(method.run, zip([*subjects, *strangers], read, strict=True))
     return scored(facts, typed_answers(method, facts), answers, strangers, method.layers)
 
@@ -87,6 +88,20 @@ def _asked_about(facts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     if others := sorted(set(facts["relation"][~asked])):
         log.warning("No question asks for these relations: %s.", ", ".join(others))
     return facts[asked]
+
+
+def _warn_of_split_names(method: "Entities", names: list[str]) -> None:
+    def is_found(name: str) -> bool:
+        text = in_a_sentence(name).text
+        return any(key(text[a:b]) == key(name) for a, b in method.words_read(method.tagger, text))
+
+    if missed := [name for name in names if not is_found(name)]:
+        log.warning(
+            "%d subjects, such as %r, are not found as one mention. They lower the recall, as "
+            "they would in a claim, through no fault of the model.",
+            len(missed),
+            missed[0],
+        )
 
 
 def in_a_sentence(name: str) -> Claim:

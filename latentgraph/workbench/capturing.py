@@ -1,5 +1,6 @@
 """`states`: a text's hidden states, at every layer and token."""
 
+import re
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -29,8 +30,9 @@ class States:
 
     def of(self, words: str) -> Tensor:
         """The states of the last token of these words, where they first occur: [layers, hidden]."""
-        start = self.text.find(words) if words.strip() else -1
-        if start < 0:
+        whole = re.search(rf"(?<!\w){re.escape(words)}(?!\w)", self.text)  # Niger, not Nigeria
+        start = whole.start() if whole else self.text.find(words)
+        if start < 0 or not words.strip():
             raise LatentGraphError(f"{words!r} is not in the text {self.text[:60]!r}.")
         last = max(n for n, (first, _) in enumerate(self.spans) if first < start + len(words))
         return self.vectors[:, last]

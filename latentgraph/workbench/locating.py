@@ -87,7 +87,9 @@ def locate(
     asker = Asker(decoder, source=model)
     directions = asker.calibrations[asked].standardised(states, table["layer"].tolist())
     table["confidence"] = torch.exp(asker.log_confidences(asked, answer, directions)).tolist()
-    first_token = row_after(model.tokenizer, BEFORE_A_CLAIM, answer)[0].tokens[0]
+    row, spans = row_after(model.tokenizer, BEFORE_A_CLAIM, answer)
+    # Before a number, the space is a token of its own.
+    first_token = next(token for token, (_, end) in zip(row.tokens, spans, strict=True) if end)
     table["lens_rank"] = lens_ranks(model, states, first_token)
     return keeper.keep(table, _notes(table, text, answer, model.tokenizer.decode([first_token])))
 

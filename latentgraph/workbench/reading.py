@@ -109,7 +109,9 @@ def read(
     made: dict[str, Any] = {"prompts": NO_PROMPTS}
     answers: list[Answers] = []
     if asked:
-        answers = _answers(Asker(decoder, source=model), asked, rows, None if direction else places)
+        subjects = [one.text for one in claims] if claims else [""] * len(rows)
+        asker = Asker(decoder, source=model)
+        answers = _answers(asker, asked, subjects, rows, None if direction else places)
         table = pd.DataFrame(map(_best, answers), columns=["text", "confidence"])
         outputs = [Output(layer, "") for layer in places]
         threshold = settings.get("min_confidence", DEFAULT_CONFIDENCE)
@@ -230,7 +232,7 @@ def _under_own_prompt(
 
 
 def _answers(
-    asker: Asker, question: Question, rows: Tensor, layers: list[int] | None
+    asker: Asker, question: Question, subjects: list[str], rows: Tensor, layers: list[int] | None
 ) -> list[Answers]:
     """For each row, its likely answers. With no layers, the rows are directions already."""
     if rows.shape[1] != 1:
@@ -239,7 +241,8 @@ def _answers(
         directions = torch.nn.functional.normalize(rows[:, 0], dim=-1)
     else:
         directions = asker.calibrations[question].standardised(rows[:, 0], layers)
-    return asker.answers([asker.pinned(question, "", one[None]) for one in directions])
+    pairs = zip(subjects, directions, strict=True)
+    return asker.answers([asker.pinned(question, subject, one[None]) for subject, one in pairs])
 
 
 def _best(answers: Answers) -> tuple[str, float]:

@@ -15,7 +15,7 @@ from latentgraph.methods.entities.asking import Asker
 from latentgraph.methods.entities.prompts import mention_states
 from latentgraph.methods.entities.questions import read_questions
 from latentgraph.model.decoding.passes import next_log_probs
-from latentgraph.store.runs import load_decoded, load_run
+from latentgraph.store.runs import load_controls, load_decoded, load_run
 from tests import tiny
 from tests.methods.plain_entities import Plain
 
@@ -94,6 +94,17 @@ def test_a_real_models_curves_equal_plain_hooks_and_its_facts_chain(small, store
         for layer, confidence in zip(curve.layers[:4], curve.confidences, strict=False):
             expected = geometric_mean(plain.probabilities(claims[3], "Seattle", layer, tokens))
             assert confidence == pytest.approx(expected, abs=0.05 if confidence == 0 else 1e-3)
+
+
+def test_other_names_of_a_country_are_no_conflict_and_noise_holds_no_country(small, embedded):
+    questions = tuple(q for q in read_questions() if q.relation == "country")
+    claims = ["Seattle is in the USA", "Manchester is in Great Britain", "Liverpool is in England"]
+    settings = {"method": "entities", "questions": questions, "layers": [20], "controls": 1}
+    latentgraph.ingest_claims(claims, store=embedded, model=small, progress=False, **settings)
+    assert "Country(Seattle, USA)" in set(latentgraph.query("facts", store=embedded)["literal"])
+    assert latentgraph.query("conflicts", store=embedded).empty
+    [control] = load_controls(embedded, load_run(embedded, None).name)
+    assert "Country(Seattle" not in control.text
 
 
 def test_no_answer_is_copied_from_the_mention_or_an_example(small):

@@ -50,6 +50,9 @@ examples = { Camel = "desert", Fennec = "Desert", Trout = "river", Yak = "hills"
         ("Carbon dioxide harms polar bears", ["Carbon dioxide", "polar bears"]),
         ("Alice in Wonderland is a film.", ["Alice in Wonderland"]),
         ("France and Spain are in Europe.", ["France", "Spain", "Europe"]),
+        ("In Germany the Nazis met Ivan.", ["Germany", "Nazis", "Ivan"]),
+        ("In March 2010 Apple grew.", ["Apple"]),
+        ("Ivan the Terrible ruled.", ["Ivan the Terrible"]),
         ("it is so", []),
     ],
 )
@@ -78,6 +81,8 @@ def test_mentions_lie_apart_and_within_any_text(pieces):
         ("Bb directed Aa", "director", True),
         ("Aa is not in Bb", "country", False),
         ("It isn't true that Aa is in Bb", "country", False),
+        ("She lived in Aa and in Bb", "country", False),
+        ("Aa has a building in Bb", "headquarters", False),
         ("Aa is far from Bb", "country", False),
         ("Aa opened an office in Bb", "headquarters", False),
         ("Aa is in Bb", "headquarters", True),

@@ -22,6 +22,8 @@ def test_states_are_a_plain_passes(pair):
     torch.testing.assert_close(found.vectors, plain.states(stock, ids), atol=1e-4, rtol=1e-4)
     last = len(model.tokenizer("Berlin").input_ids) - 1
     assert torch.equal(found.of("Berlin"), found.vectors[:, last])
+    nested = latentgraph.states("Nigeria borders Niger", model=model)
+    assert torch.equal(nested.of("Niger"), nested.vectors[:, -1])
     found.vectors[0] = 0  # they are the user's own
 
     within = latentgraph.states(TEXT, model=model, prompt="The facts: {x}!")

@@ -58,6 +58,10 @@ def _letter(word: Any) -> str:
 
 
 def _letter_in_name(word: Any) -> str:
+    if word.text == "the" and word.i and word.nbor(-1).is_title and word.doc[0].pos_ == "ADP":
+        return " "  # "In Germany the Nazis" has two names, and "Ivan the Terrible" one
+    if word.lower_ in DATE_WORDS and any(after.like_num for after in word.doc[word.i + 1 :][:1]):
+        return " "
     if word.text in LINKS:
         return "l"
     if word.text in ("a", "and", "at", "for", "in", "on", "to", "with"):

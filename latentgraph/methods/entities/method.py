@@ -43,7 +43,7 @@ from latentgraph.methods.entities.questions import (
     read_questions,
 )
 from latentgraph.methods.entities.sensitivity import sensitivity
-from latentgraph.methods.entities.statements import states
+from latentgraph.methods.entities.statements import may_both_hold, states
 from latentgraph.methods.tagger import Tagger
 from latentgraph.methods.verdicts import Verdicts
 from latentgraph.model.chat import Chat
@@ -157,7 +157,7 @@ class Entities(Method):
                 object=_as_the_claim_spells(found, relation, mention, mentions),
                 layers=tuple(by_layer),
                 confidences=tuple(round(value, 4) for value in by_layer.values()),
-                stated=self._stated(relation, mention, mentions),
+                stated=self._stated(relation, found, mention, mentions),
             )
             for mention in mentions
             for (relation, found), by_layer in mention.confidences.items()
@@ -184,7 +184,9 @@ class Entities(Method):
             by_layer = zip((*self.layers, self.answer_layer), confidences, strict=True)
             mention.confidences[KIND_QUESTION.relation, kind.title()] = dict(by_layer)
 
-    def _stated(self, relation: str, subject: Mention, mentions: list[Mention]) -> str | None:
+    def _stated(
+        self, relation: str, found: str, subject: Mention, mentions: list[Mention]
+    ) -> str | None:
         """The mention that the claim itself gives as the answer, if any."""
         stated = (
             other.name
@@ -192,7 +194,8 @@ class Entities(Method):
             if question.relation == relation
             for other in mentions
             if other is not subject
-            and other.is_of(question.answer_kinds)
+            and (not question.answer_kinds or other.is_of(question.answer_kinds))
+            and not may_both_hold(found, other.name)
             and states(subject.claim.text, question, subject.span, other.span)
         )
         return next(stated, None)

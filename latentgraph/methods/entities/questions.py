@@ -92,7 +92,7 @@ def _question(table: Any) -> Question:
         if name not in table:
             raise LatentGraphError(f"it needs the key {name}, which is {FORMS[name]}.")
     question = Question(
-        relation=_text(table["relation"]).lower(),
+        relation=_text(table["relation"]).lower().replace("_", " "),
         heading=_text(table["heading"]),
         examples=tuple((_text(name), _text(one)) for name, one in table["examples"].items()),
         kinds=_kinds(table.get("kinds", [])),

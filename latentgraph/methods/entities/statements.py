@@ -4,14 +4,23 @@ import re
 
 from latentgraph.core.names import words
 from latentgraph.core.records import Question
+from latentgraph.facts.forms import plain, same_name
 from latentgraph.methods.entities.questions import KINDS
 
 Span = tuple[int, int]
 
 # With the question's cues and the kinds' names, all that may stand between the two mentions.
-_LINKING = "a an and are been by has is its of s that the town village was were which who"
+_LINKING = "a an are been by is its of s that the town village was were which who"
 LINKING = frozenset(_LINKING.split()) | KINDS.keys()
 NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|false|untrue)\b|n['’]t\b", re.IGNORECASE)
+
+BRITISH_NATIONS = {"england", "scotland", "wales", "northernireland"}
+
+
+def may_both_hold(one: str, other: str) -> bool:
+    """A place in England is in the United Kingdom too, so these answers do not conflict."""
+    pairs = ((one, other), (other, one))
+    return any(plain(part) in BRITISH_NATIONS and same_name(whole, "UK") for part, whole in pairs)
 
 
 def states(claim: str, question: Question, subject: Span, answer: Span) -> bool:
