@@ -81,7 +81,7 @@ def test_an_edited_copy_of_a_named_query_gives_its_rows(engines, name):
     text = cypher.text(name)
     used = guard.parameters(text)
     claims = [claim.claim.id for claim in generated_claims(2, 2, seed=11)]
-    params = {"other": "first", "against": claims[1]}
+    params = {"other": "second" if name == "diff" else "first", "against": claims[1]}
     values = {"run": "first", "claim": claims[0]}
     edited = "\n".join([text, *(f'// param {key} = "{value}":' for key, value in params.items())])
     scope = {key: value for key, value in values.items() if key in used}
