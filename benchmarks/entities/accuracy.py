@@ -9,6 +9,7 @@ import argparse
 import hashlib
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -53,9 +54,12 @@ def facts(args):
     claims = [validation.in_a_sentence(name) for name in names]
     name = ingested(claims, args)["run"]
     run = load_run(connect(args.store), name)
+    run = replace(run, min_confidence=args.threshold or run.min_confidence)
     read = load_decoded(connect(args.store), run.name, [claim.id for claim in claims])
     answers = validation.layer_answers(run, zip(names, read, strict=True))
-    method = open_method({"model": args.model, "method": "entities"}, run.name)
+    method = open_method(
+        {"model": args.model, "method": "entities", "min_confidence": args.threshold}, run.name
+    )
     found = scored(known, validation.typed_answers(method, known), answers, strangers, run.layers)
     print(f"{run.name}: {len(known)} facts; sensitivity {run.sensitivity:.2f}")
     for table in vars(found).values():
@@ -112,6 +116,7 @@ def main():
     parser.add_argument("file")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--dtype")
+    parser.add_argument("--threshold", type=float, help="score the facts at another confidence")
     parser.add_argument("--size", type=int, help="facts of each relation, claims, or of each label")
     parser.add_argument("--store", default="build/entities.db", help="kept, so a rerun is quick")
     args = parser.parse_args()

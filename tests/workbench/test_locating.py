@@ -27,7 +27,8 @@ def test_the_map_is_a_plain_computations(pair, results):
 
     norm = getattr(stock.base_model, "norm", None) or stock.base_model.ln_f
     order = stock.lm_head(norm(torch.stack([state for _, state in cells]))).argsort(descending=True)
-    token = model.tokenizer(" Peru", add_special_tokens=False).input_ids[0]
+    space, token, *_ = model.tokenizer(" Peru", add_special_tokens=False).input_ids
+    assert model.tokenizer.decode(space) == " "  # which would rank the same for every answer
     assert table["lens_rank"].tolist() == [1 + row.index(token) for row in order.tolist()]
     assert "".join(table[table["layer"] == 2]["token"]) == f" {TEXT}"
     assert latentgraph.load_result(store=results).table.equals(table)
