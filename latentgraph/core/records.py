@@ -81,7 +81,8 @@ class Run:
         return (
             f"{self.model} can hardly be read by the method {self.method}: {self.sensitivity:.0%} "
             "of some very well-known facts were found in its states. A missing fact does not mean "
-            "that the model lacks it. `latentgraph validate` tells more."
+            "that the model lacks it. `latentgraph validate` shows whether a lower "
+            "--min-confidence would help."
         )
 
 
