@@ -58,7 +58,7 @@ def facts(args):
     read = load_decoded(connect(args.store), run.name, [claim.id for claim in claims])
     answers = validation.layer_answers(run, zip(names, read, strict=True))
     method = open_method(
-        {"model": args.model, "method": "entities", "min_confidence": args.threshold}, run.name
+        {"model": args.model, "method": "entities", "min_confidence": run.min_confidence}, run.name
     )
     found = scored(known, validation.typed_answers(method, known), answers, strangers, run.layers)
     print(f"{run.name}: {len(known)} facts; sensitivity {run.sensitivity:.2f}")
